@@ -11,6 +11,8 @@ static inline bool ir_dominates(const Block *a, const Block *b) {
     return a->dominator_enter <= b->dominator_enter && b->dominator_leave <= a->dominator_leave;
 }
 
+Block *ir_common_dominator(Block *a, Block *b);
+
 static inline bool ir_loop_contains(const Loop *loop, const Block *block) {
     const Loop *inner = block ? block->loop : NULL;
     while (inner && inner->depth > loop->depth)

@@ -184,6 +184,9 @@ struct Module {
     FunctionList functions; /* after ir_order_functions: only those in use, callees first */
     Function *reset, *nmi;  /* neither is ever called; `reset` never returns */
     Value *constants;
+    /* Set by ir_find_effects. */
+    uint64_t *pinned;
+    int effect_words;
 };
 
 /* Building and editing */
@@ -218,13 +221,24 @@ static inline Value *ir_const(const Module *module, int number) { return &module
 static inline bool ir_is_const(const Value *value) { return value->op == OP_CONST; }
 static inline bool ir_is(const Value *value, int number) { return value->op == OP_CONST && value->number == number; }
 static inline bool ir_is_pure(Op op) { return op >= OP_ADD && op <= OP_MOD; }
+static inline bool ir_is_hard(Op op) { return op >= OP_MUL && op <= OP_MOD; }
 static inline bool ir_is_terminator(Op op) { return op >= OP_JUMP; }
 static inline bool ir_is_access(const Value *value) { return value->op == OP_LOAD || value->op == OP_STORE; }
+/* A load or store that must happen exactly once, in order with the others. */
+static inline bool ir_is_ordered(const Value *access) {
+    return access->object->sharing == SHARED_VOLATILE || (access->object->sharing && access->op == OP_STORE);
+}
 
 static inline Value *ir_resolve(Value *value) {
     while (value->replacement)
         value = value->replacement;
     return value;
+}
+
+static inline void ir_resolve_args(Value *value) {
+    for (int i = 0; i < value->arg_count; i++)
+        if (value->args[i]->replacement)
+            value->args[i] = ir_resolve(value->args[i]);
 }
 
 /* The index and page of a load or store, or NULL. */

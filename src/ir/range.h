@@ -1,0 +1,25 @@
+/* Arithmetic on what is known of bytes. */
+#pragma once
+#include "ir/ir.h"
+
+#define RANGE_ANY ((Range){0, 255, 255})
+/* No value at all: the code is never reached. */
+#define RANGE_NONE ((Range){255, 0, 0})
+
+static inline bool range_is_empty(Range range) { return range.low > range.high; }
+static inline bool range_is_const(Range range) { return range.low == range.high; }
+static inline bool range_same(Range a, Range b) { return a.low == b.low && a.high == b.high && a.ones == b.ones; }
+static inline bool range_allows(Range range, int number) {
+    return number >= range.low && number <= range.high && !(number & ~range.ones);
+}
+static inline Range range_union(Range a, Range b) {
+    return (Range){MIN(a.low, b.low), MAX(a.high, b.high), a.ones | b.ones};
+}
+
+/* Tightens the three parts against each other. */
+Range range_make(int low, int high, int ones);
+Range range_intersect(Range a, Range b);
+/* The result of a pure operation. */
+Range range_of_op(Op op, Range a, Range b, Range c);
+/* The bytes that a load from ROM can give. */
+Range range_of_rom(const Object *object, int offset, Range index, bool is_paged);
