@@ -1,0 +1,85 @@
+/* The 2A03's 256 opcodes, for cpu.c alone. JAM stands for those that halt and those whose result is unstable. */
+#pragma once
+#include <stdint.h>
+
+// clang-format off
+typedef enum {
+    /* These write memory, and take as long whether or not an index crosses a page. */
+    STA, STX, STY, SAX, ASL, ROL, LSR, ROR, DEC, INC, SLO, RLA, SRE, RRA, DCP, ISC,
+    LAST_WRITER = ISC,
+    ADC, ALR, ANC, AND, ARR, AXS, BCC, BCS, BEQ, BIT, BMI, BNE, BPL, BRK, BVC, BVS, CLC, CLD, CLI, CLV,
+    CMP, CPX, CPY, DEX, DEY, EOR, INX, INY, JAM, JMP, JSR, LAX, LDA, LDX, LDY, LXA, NOP, ORA, PHA, PHP,
+    PLA, PLP, RTI, RTS, SBC, SEC, SED, SEI, TAX, TAY, TSX, TXA, TXS, TYA,
+} Operation;
+
+typedef enum { IMP, ACC, IMM, ZP, ZPX, ZPY, ABS, ABX, ABY, IZX, IZY, IND } Addressing;
+
+static const struct {
+    uint8_t operation, addressing, cycles;
+} instructions[256] = {
+    /* 00 */ {BRK, IMP, 7}, {ORA, IZX, 6}, {JAM, IMP, 2}, {SLO, IZX, 8},
+    /* 04 */ {NOP, ZP,  3}, {ORA, ZP,  3}, {ASL, ZP,  5}, {SLO, ZP,  5},
+    /* 08 */ {PHP, IMP, 3}, {ORA, IMM, 2}, {ASL, ACC, 2}, {ANC, IMM, 2},
+    /* 0C */ {NOP, ABS, 4}, {ORA, ABS, 4}, {ASL, ABS, 6}, {SLO, ABS, 6},
+    /* 10 */ {BPL, IMM, 2}, {ORA, IZY, 5}, {JAM, IMP, 2}, {SLO, IZY, 8},
+    /* 14 */ {NOP, ZPX, 4}, {ORA, ZPX, 4}, {ASL, ZPX, 6}, {SLO, ZPX, 6},
+    /* 18 */ {CLC, IMP, 2}, {ORA, ABY, 4}, {NOP, IMP, 2}, {SLO, ABY, 7},
+    /* 1C */ {NOP, ABX, 4}, {ORA, ABX, 4}, {ASL, ABX, 7}, {SLO, ABX, 7},
+    /* 20 */ {JSR, ABS, 6}, {AND, IZX, 6}, {JAM, IMP, 2}, {RLA, IZX, 8},
+    /* 24 */ {BIT, ZP,  3}, {AND, ZP,  3}, {ROL, ZP,  5}, {RLA, ZP,  5},
+    /* 28 */ {PLP, IMP, 4}, {AND, IMM, 2}, {ROL, ACC, 2}, {ANC, IMM, 2},
+    /* 2C */ {BIT, ABS, 4}, {AND, ABS, 4}, {ROL, ABS, 6}, {RLA, ABS, 6},
+    /* 30 */ {BMI, IMM, 2}, {AND, IZY, 5}, {JAM, IMP, 2}, {RLA, IZY, 8},
+    /* 34 */ {NOP, ZPX, 4}, {AND, ZPX, 4}, {ROL, ZPX, 6}, {RLA, ZPX, 6},
+    /* 38 */ {SEC, IMP, 2}, {AND, ABY, 4}, {NOP, IMP, 2}, {RLA, ABY, 7},
+    /* 3C */ {NOP, ABX, 4}, {AND, ABX, 4}, {ROL, ABX, 7}, {RLA, ABX, 7},
+    /* 40 */ {RTI, IMP, 6}, {EOR, IZX, 6}, {JAM, IMP, 2}, {SRE, IZX, 8},
+    /* 44 */ {NOP, ZP,  3}, {EOR, ZP,  3}, {LSR, ZP,  5}, {SRE, ZP,  5},
+    /* 48 */ {PHA, IMP, 3}, {EOR, IMM, 2}, {LSR, ACC, 2}, {ALR, IMM, 2},
+    /* 4C */ {JMP, ABS, 3}, {EOR, ABS, 4}, {LSR, ABS, 6}, {SRE, ABS, 6},
+    /* 50 */ {BVC, IMM, 2}, {EOR, IZY, 5}, {JAM, IMP, 2}, {SRE, IZY, 8},
+    /* 54 */ {NOP, ZPX, 4}, {EOR, ZPX, 4}, {LSR, ZPX, 6}, {SRE, ZPX, 6},
+    /* 58 */ {CLI, IMP, 2}, {EOR, ABY, 4}, {NOP, IMP, 2}, {SRE, ABY, 7},
+    /* 5C */ {NOP, ABX, 4}, {EOR, ABX, 4}, {LSR, ABX, 7}, {SRE, ABX, 7},
+    /* 60 */ {RTS, IMP, 6}, {ADC, IZX, 6}, {JAM, IMP, 2}, {RRA, IZX, 8},
+    /* 64 */ {NOP, ZP,  3}, {ADC, ZP,  3}, {ROR, ZP,  5}, {RRA, ZP,  5},
+    /* 68 */ {PLA, IMP, 4}, {ADC, IMM, 2}, {ROR, ACC, 2}, {ARR, IMM, 2},
+    /* 6C */ {JMP, IND, 5}, {ADC, ABS, 4}, {ROR, ABS, 6}, {RRA, ABS, 6},
+    /* 70 */ {BVS, IMM, 2}, {ADC, IZY, 5}, {JAM, IMP, 2}, {RRA, IZY, 8},
+    /* 74 */ {NOP, ZPX, 4}, {ADC, ZPX, 4}, {ROR, ZPX, 6}, {RRA, ZPX, 6},
+    /* 78 */ {SEI, IMP, 2}, {ADC, ABY, 4}, {NOP, IMP, 2}, {RRA, ABY, 7},
+    /* 7C */ {NOP, ABX, 4}, {ADC, ABX, 4}, {ROR, ABX, 7}, {RRA, ABX, 7},
+    /* 80 */ {NOP, IMM, 2}, {STA, IZX, 6}, {NOP, IMM, 2}, {SAX, IZX, 6},
+    /* 84 */ {STY, ZP,  3}, {STA, ZP,  3}, {STX, ZP,  3}, {SAX, ZP,  3},
+    /* 88 */ {DEY, IMP, 2}, {NOP, IMM, 2}, {TXA, IMP, 2}, {JAM, IMP, 2},
+    /* 8C */ {STY, ABS, 4}, {STA, ABS, 4}, {STX, ABS, 4}, {SAX, ABS, 4},
+    /* 90 */ {BCC, IMM, 2}, {STA, IZY, 6}, {JAM, IMP, 2}, {JAM, IMP, 2},
+    /* 94 */ {STY, ZPX, 4}, {STA, ZPX, 4}, {STX, ZPY, 4}, {SAX, ZPY, 4},
+    /* 98 */ {TYA, IMP, 2}, {STA, ABY, 5}, {TXS, IMP, 2}, {JAM, IMP, 2},
+    /* 9C */ {JAM, IMP, 2}, {STA, ABX, 5}, {JAM, IMP, 2}, {JAM, IMP, 2},
+    /* A0 */ {LDY, IMM, 2}, {LDA, IZX, 6}, {LDX, IMM, 2}, {LAX, IZX, 6},
+    /* A4 */ {LDY, ZP,  3}, {LDA, ZP,  3}, {LDX, ZP,  3}, {LAX, ZP,  3},
+    /* A8 */ {TAY, IMP, 2}, {LDA, IMM, 2}, {TAX, IMP, 2}, {LXA, IMM, 2},
+    /* AC */ {LDY, ABS, 4}, {LDA, ABS, 4}, {LDX, ABS, 4}, {LAX, ABS, 4},
+    /* B0 */ {BCS, IMM, 2}, {LDA, IZY, 5}, {JAM, IMP, 2}, {LAX, IZY, 5},
+    /* B4 */ {LDY, ZPX, 4}, {LDA, ZPX, 4}, {LDX, ZPY, 4}, {LAX, ZPY, 4},
+    /* B8 */ {CLV, IMP, 2}, {LDA, ABY, 4}, {TSX, IMP, 2}, {JAM, IMP, 2},
+    /* BC */ {LDY, ABX, 4}, {LDA, ABX, 4}, {LDX, ABY, 4}, {LAX, ABY, 4},
+    /* C0 */ {CPY, IMM, 2}, {CMP, IZX, 6}, {NOP, IMM, 2}, {DCP, IZX, 8},
+    /* C4 */ {CPY, ZP,  3}, {CMP, ZP,  3}, {DEC, ZP,  5}, {DCP, ZP,  5},
+    /* C8 */ {INY, IMP, 2}, {CMP, IMM, 2}, {DEX, IMP, 2}, {AXS, IMM, 2},
+    /* CC */ {CPY, ABS, 4}, {CMP, ABS, 4}, {DEC, ABS, 6}, {DCP, ABS, 6},
+    /* D0 */ {BNE, IMM, 2}, {CMP, IZY, 5}, {JAM, IMP, 2}, {DCP, IZY, 8},
+    /* D4 */ {NOP, ZPX, 4}, {CMP, ZPX, 4}, {DEC, ZPX, 6}, {DCP, ZPX, 6},
+    /* D8 */ {CLD, IMP, 2}, {CMP, ABY, 4}, {NOP, IMP, 2}, {DCP, ABY, 7},
+    /* DC */ {NOP, ABX, 4}, {CMP, ABX, 4}, {DEC, ABX, 7}, {DCP, ABX, 7},
+    /* E0 */ {CPX, IMM, 2}, {SBC, IZX, 6}, {NOP, IMM, 2}, {ISC, IZX, 8},
+    /* E4 */ {CPX, ZP,  3}, {SBC, ZP,  3}, {INC, ZP,  5}, {ISC, ZP,  5},
+    /* E8 */ {INX, IMP, 2}, {SBC, IMM, 2}, {NOP, IMP, 2}, {SBC, IMM, 2},
+    /* EC */ {CPX, ABS, 4}, {SBC, ABS, 4}, {INC, ABS, 6}, {ISC, ABS, 6},
+    /* F0 */ {BEQ, IMM, 2}, {SBC, IZY, 5}, {JAM, IMP, 2}, {ISC, IZY, 8},
+    /* F4 */ {NOP, ZPX, 4}, {SBC, ZPX, 4}, {INC, ZPX, 6}, {ISC, ZPX, 6},
+    /* F8 */ {SED, IMP, 2}, {SBC, ABY, 4}, {NOP, IMP, 2}, {ISC, ABY, 7},
+    /* FC */ {NOP, ABX, 4}, {SBC, ABX, 4}, {INC, ABX, 7}, {ISC, ABX, 7},
+};
+// clang-format on
