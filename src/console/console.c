@@ -95,6 +95,10 @@ uint8_t port_read(Console *console, uint16_t address) {
         return ppu_read(console, address & 7);
     if (address == PAD_ONE || address == PAD_TWO)
         return read_pad(console, address - PAD_ONE);
+    if (address > PAD_TWO && console->on_read) {
+        console->last_loop.changed = true;
+        return console->on_read(console->context, console, address);
+    }
     /* Nothing drives the bus, so it keeps the last byte fetched: the address's high one. */
     return address >> 8;
 }

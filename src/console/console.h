@@ -1,4 +1,5 @@
-/* A headless NES with an NROM cartridge: an exact CPU, a PPU that draws whole lines, two pads and no sound.
+/* A headless NES with an NROM cartridge: an exact CPU, a PPU that draws whole lines, two pads and no sound. A Console
+ * points to nothing of its own, so a copy of the struct is a saved state.
  *
  * A frame runs from the start of one VBlank to the start of the next. Frame 0 is the first that has both an NMI and
  * rendering on. Buttons held in frame N therefore show in the picture of frame N + 1. */
@@ -61,8 +62,12 @@ struct Console {
     void (*on_instruction)(void *context, Console *console);
     /* After each write from $2000 up: the PPU, the APU, and addresses such as $5000 where nothing answers. */
     void (*on_write)(void *context, Console *console, uint16_t address, uint8_t value);
+    /* Answers reads from $4018 to $7FFF, where the console has nothing. */
+    uint8_t (*on_read)(void *context, Console *console, uint16_t address);
+    /* Each time that a wait loop comes round, before any time is skipped. */
+    void (*on_wait)(void *context, Console *console);
     void *context;
-    bool stopped; /* a hook sets it to end the run, and so does an opcode that halts */
+    bool stopped; /* set by a hook or a halting opcode to end the run; clear it to go on */
 
     /* The caller may read these. */
     Cpu cpu;
@@ -101,10 +106,11 @@ Console *console_new(Arena *arena, const uint8_t *rom, size_t size, Region regio
 /* Runs to the end of the next frame, and through start-up the first time. False once the console has stopped.
  * A start-up that shows no picture within 20 seconds is a fault and stops it. */
 bool console_run_frame(Console *console);
-/* Runs until it has stopped or `cycles` more have passed, whether or not there is a picture. */
+/* Runs until it has stopped or `cycles` more have passed, whether or not there is a picture. 1 runs one
+ * instruction. */
 void console_run_cycles(Console *console, int64_t cycles);
-/* For on_instruction: stalls the CPU until the next VBlank starts, as if the code so far had been that slow. The frame
- * ends, and an enabled NMI lands before this instruction, for which the hook is then called again. */
+/* Between runs or from on_instruction: stalls the CPU until the next VBlank starts, as if the code so far had been that
+ * slow. The frame ends, and an enabled NMI lands before this instruction, for which the hook is then called again. */
 void console_force_nmi(Console *console);
 
 /* RAM or ROM, with no side effect; 0 elsewhere. */

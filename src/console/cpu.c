@@ -125,7 +125,9 @@ static void note_loop(Console *console) {
     timing_catch_up(console);
     if (!console->last_loop.changed && same_registers(&console->cpu, &console->last_loop.cpu)) {
         int64_t round = console->cycles - console->last_loop.cycles;
-        if (!console->last_loop.polled && !console->on_instruction)
+        if (console->on_wait)
+            console->on_wait(console->context, console);
+        if (!console->last_loop.polled && !console->on_instruction && !console->stopped)
             console->cycles += (console->next_event_cycle - 1 - console->cycles) / round * round;
         console->running.idle += (int)(console->cycles - console->last_loop.cycles);
     }
