@@ -3,7 +3,15 @@
 #include "base/diag.h"
 #include "base/settings.h"
 
-enum { CHR_BYTES = 8192, SCREEN_BYTES = 1024, MAP_COLUMNS = 32, MAP_ROWS = 30 };
+enum { TILE_BYTES = 16, TABLE_TILES = 256, TABLE_BYTES = 4096, CHR_BYTES = 8192 };
+enum { SCREEN_TILES = 960, SCREEN_BYTES = 1024, MAP_COLUMNS = 32, MAP_ROWS = 30, EMPTY_CELL = 255 };
+enum { ATTRIBUTE_PALETTE = 0x03, ATTRIBUTE_BEHIND = 0x20, ATTRIBUTE_FLIP_H = 0x40, ATTRIBUTE_FLIP_V = 0x80 };
+
+/* Four palettes of four colours, each starting with the backdrop. Unused entries are $0F. */
+typedef struct {
+    bool found;
+    uint8_t colors[16];
+} Palettes;
 
 typedef struct {
     int x, y; /* the top-left corner, from the anchor */
@@ -41,6 +49,7 @@ typedef struct {
 
 typedef struct {
     uint8_t bytes[SCREEN_BYTES];
+    Palettes palettes; /* its art's, which come with it unless the program sets background palettes */
 } Screen;
 
 typedef enum { CELL_PASSABLE, CELL_SOLID, CELL_PLATFORM } CellKind;
@@ -54,7 +63,11 @@ typedef struct {
 /* A value of type nes_frame, nes_animation, nes_screen or nes_map is an index into its list here. */
 typedef struct {
     uint8_t chr[CHR_BYTES];
-    bool has_chr;
+    bool has_chr;                       /* --chr gave it; tiles cut from images do not count */
+    bool tile_taken[2 * TABLE_TILES];   /* by --chr or by an image */
+    int background_table, sprite_table; /* the CHR halves in use at power-on */
+    Palettes background_palettes;       /* the colours at power-on, from tile sheets and tilesets */
+    Palettes sprite_palettes;           /* likewise, from sprite sheets */
     bool vertical_mirroring;
     VEC(MetaspriteAsset) metasprites;
     VEC(Frame) frames;
