@@ -10,6 +10,7 @@ const SettingInfo setting_info[SETTING_COUNT] = {
     [SETTING_NAMETABLE_ATTRIBUTES] = {"nametable-attributes", "FILE", false, "and its 64 attribute bytes"},
     [SETTING_COLLISION_MAP] = {"collision-map", "FILE", false, "the solid cells for nes.background_collision"},
     [SETTING_MIRRORING] = {"mirroring", "MODE", false, "horizontal (the default) or vertical"},
+    [SETTING_UNITS] = {"units", "FOLDER", true, "another folder that holds units; repeat for more"},
     [SETTING_OPTIMIZE] = {"optimize", "LEVEL", false, "2 for speed (the default), s for size, 0 for least"},
     [SETTING_DEBUG] = {"debug", NULL, false, "stop at run-time errors and show the line"},
     [SETTING_OFFICIAL_OPCODES] = {"official-opcodes", NULL, false, "use no unofficial 6502 opcodes"},

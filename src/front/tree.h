@@ -1,4 +1,10 @@
-/* The typed tree: a checked program with every name resolved and every width explicit. Later stages only read it. */
+/* The typed tree: a checked program with every name resolved and every width explicit. Later stages only read it.
+ *
+ * No scalar variable of the user's is read before it is assigned, unless it has an `initial` value, is absolute, or
+ * is named by `asm`. A global that is accepted without that proof gets zeros as its `initial`. Elements, fields and the
+ * runtime's own variables are not checked, and may be read as zero.
+ *
+ * Statements nest at most 1,000 deep, or 4,000 through `else if`, and an expression at most 4,000. */
 #pragma once
 #include "assets/assets.h"
 #include "base/assembly.h"
@@ -17,7 +23,7 @@ typedef enum {
     TYPE_POISON,  /* after an error; never in a finished tree */
     TYPE_INTEGER, /* byte, shortint, word, integer */
     TYPE_BOOLEAN, /* 0 or 1 */
-    TYPE_ENUM,
+    TYPE_ENUM,    /* a cast, `succ` or `inc` can leave any byte in one */
     TYPE_COLOR,
     TYPE_SPRITE,     /* the OAM slot */
     TYPE_METASPRITE, /* the instance's number */
@@ -68,12 +74,14 @@ struct Variable {
     Span span;
     const Type *type;
     Storage storage;
-    Routine *owner;         /* NULL outside routines */
+    Routine *owner;         /* NULL outside routines, and for constants and absolute variables */
     const uint8_t *initial; /* type->size bytes, or NULL */
     int address;            /* STORAGE_ABSOLUTE */
     bool is_read_only;      /* a `const` parameter, or a constant */
-    bool is_assigned;       /* some code may write it */
-    bool is_referenced;     /* all or part of it is passed by reference, or named by `with` */
+    bool is_public;         /* linked code may read and write it */
+    /* The next three are complete only for the user's variables, and for the locals of a checked routine. */
+    bool is_assigned;   /* some code may write it */
+    bool is_referenced; /* all or part of it is passed by reference, or named by `with` */
     bool is_named_by_asm;
     Attributes attributes;
 };
@@ -133,8 +141,10 @@ struct Expr {
     bool traps_on_carry; /* EXPR_ADD: unsigned, and on its way into an ordered comparison or a division */
     Variable *variable;
     Routine *routine;
-    ExprList arguments; /* one for each parameter, of its type; a place for each STORAGE_REFERENCE one */
-    Intervals ranges;   /* sorted and disjoint */
+    /* One for each parameter, of its type. A STORAGE_REFERENCE parameter gets a place, except that a scalar `const`
+     * one may get any value, which then needs a temporary. */
+    ExprList arguments;
+    Intervals ranges; /* sorted and disjoint */
 };
 
 typedef enum {
@@ -185,7 +195,9 @@ struct Routine {
     const char *name;
     Span span;
     bool is_runtime;
-    bool is_used; /* a builtin that the user's text names, even in dead code */
+    bool is_external; /* linked code defines it, so it has no body */
+    bool is_public;   /* linked code may call it */
+    bool is_used;     /* a builtin that the user's text names, even in dead code */
     Attributes attributes;
     VariableList parameters, locals;
     Variable *result; /* NULL for a procedure */
@@ -210,9 +222,10 @@ typedef struct {
     Assets *assets;
     VariableList variables;   /* by id; grows as runtime bodies are checked */
     RoutineList routines;     /* by id */
-    Routine *main;            /* the units' initial statements, then the main block; `nes.run` is a call in it */
+    Routine *main;            /* calls of the units' initial blocks, then the main block; `nes.run` is a call in it */
     Routine *update, *vblank; /* the callbacks, or NULL */
     Bytes strings;            /* each is a length byte and its characters; offset 0 is the empty string */
+    const uint8_t *charmap;   /* the tile for each of 256 character codes, or NULL when they are equal */
     VEC(CreateSite) create_sites;
     uint64_t explicit_sprites; /* the OAM slots that literals and constants name */
     Checker *checker;
