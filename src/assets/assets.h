@@ -74,6 +74,7 @@ typedef struct {
     VEC(Animation) animations;
     VEC(Screen *) screens;
     VEC(Map *) maps;
+    StringList files;  /* every path that was opened, even in vain */
     int background;    /* the screen that --nametable gave, or -1 */
     int collision_map; /* the map that --collision-map gave, or -1 */
 } Assets;
