@@ -180,16 +180,11 @@ static Value *fold_hard(Builder *builder, Term *t) {
     return shifted(builder, t->op == OP_MUL ? OP_ROL : OP_ROR, t->a, t->op == OP_MUL_HIGH ? 8 - bits : bits);
 }
 
-static bool commutes(Op op) {
-    return op == OP_ADD || op == OP_CARRY || op == OP_EQ || op == OP_AND || op == OP_OR || op == OP_XOR ||
-           op == OP_MUL || op == OP_MUL_HIGH;
-}
-
 Value *fold_term(Builder *builder, Term *t) {
     Range range = term_range(t);
     if (range_is_const(range))
         return build_const(builder, range.low);
-    if (commutes(t->op) && ir_is_const(t->a) && !ir_is_const(t->b)) {
+    if (ir_commutes(t->op) && ir_is_const(t->a) && !ir_is_const(t->b)) {
         Value *first = t->a;
         t->a = t->b;
         t->b = first;

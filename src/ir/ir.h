@@ -176,6 +176,7 @@ struct Function {
     uint64_t *reads, *writes;
     bool has_side_effects; /* beyond those writes: it may touch shared objects, wait or run assembly */
     bool waits;            /* it may reach OP_SYNC */
+    bool usually_waits;    /* set by the optimiser */
 };
 
 struct Module {
@@ -221,6 +222,10 @@ static inline Value *ir_const(const Module *module, int number) { return &module
 static inline bool ir_is_const(const Value *value) { return value->op == OP_CONST; }
 static inline bool ir_is(const Value *value, int number) { return value->op == OP_CONST && value->number == number; }
 static inline bool ir_is_pure(Op op) { return op >= OP_ADD && op <= OP_MOD; }
+/* In its first two arguments. */
+static inline bool ir_commutes(Op op) {
+    return op == OP_ADD || op == OP_CARRY || (op >= OP_EQ && op <= OP_XOR) || op == OP_MUL || op == OP_MUL_HIGH;
+}
 static inline bool ir_is_hard(Op op) { return op >= OP_MUL && op <= OP_MOD; }
 static inline bool ir_is_terminator(Op op) { return op >= OP_JUMP; }
 static inline bool ir_is_access(const Value *value) { return value->op == OP_LOAD || value->op == OP_STORE; }

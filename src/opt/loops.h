@@ -1,0 +1,26 @@
+/* Questions about loops. */
+#pragma once
+#include "ir/analysis.h"
+
+/* The one block that enters the loop, or the one that goes round again; NULL when there are several. */
+Block *loop_entry(const Loop *loop);
+Block *loop_latch(const Loop *loop);
+/* A header phi's arguments, in a loop that has one of each. */
+Value *phi_start(const Loop *loop, const Value *phi);
+Value *phi_after_turn(const Loop *loop, const Value *phi);
+/* What a header phi gains on each turn, from 1 to 255, or 0 if that is not a constant. */
+int phi_step(const Loop *loop, const Value *phi);
+
+typedef struct {
+    int trips;   /* runs of the header, unless another exit comes first; 0 when unknown */
+    Block *test; /* the branch that ends the last of them */
+} LoopCount;
+
+/* Also narrows the ranges of the counters that it follows. */
+LoopCount count_loop(const Loop *loop);
+
+/* The stores, calls, assembly and waits in a loop. */
+ValueList loop_effects(const Loop *loop, Arena *arena);
+bool block_waits(const Block *block);
+/* The loop's turns are frames. */
+bool loop_waits(const Loop *loop);

@@ -1,0 +1,179 @@
+/* The order of the passes. */
+#include "opt/cost.h"
+#include "opt/passes.h"
+
+bool run_pass(Optimizer *opt, Function *function, FunctionPass *pass) {
+    bool changed = pass(opt, function);
+    if (changed)
+        ir_analyze(function, &opt->scratch);
+    arena_reset(&opt->scratch);
+    return changed;
+}
+
+bool is_left_plain(const Optimizer *opt, const Function *function) {
+    return opt->options->level == OPTIMIZE_LEAST && !function->is_runtime;
+}
+
+bool buy(Optimizer *opt, float cycles_saved, int bytes, float rate) {
+    if (bytes > 0 && (bytes > opt->budget || cycles_saved < rate * (float)bytes))
+        return false;
+    opt->budget -= MAX(bytes, 0);
+    return true;
+}
+
+static bool clean(Optimizer *opt, Function *function) {
+    bool changed = run_pass(opt, function, simplify);
+    run_pass(opt, function, remove_dead_code);
+    return run_pass(opt, function, tidy_flow) || changed;
+}
+
+static bool improve_loops(Optimizer *opt, Function *function) {
+    if (!function->loops.count)
+        return false;
+    bool changed = false;
+    for (int depth = 0; depth < 3 && run_pass(opt, function, promote_cells); depth++) {
+        run_pass(opt, function, shape_loops);
+        changed = true;
+    }
+    find_block_frequencies(opt, function);
+    return run_pass(opt, function, hoist_invariants) || changed;
+}
+
+void improve(Optimizer *opt, Function *function) {
+    enum { MAX_ROUNDS = 6 };
+    clean(opt, function);
+    bool changed = !is_left_plain(opt, function);
+    for (int round = 0; changed && round < MAX_ROUNDS; round++) {
+        run_pass(opt, function, shape_loops);
+        changed = run_pass(opt, function, forward_memory);
+        if (round < 2)
+            changed |= improve_loops(opt, function);
+        changed |= run_pass(opt, function, remove_dead_stores);
+        if (changed)
+            clean(opt, function);
+        find_block_frequencies(opt, function);
+        if (run_pass(opt, function, thread_jumps)) {
+            clean(opt, function);
+            changed = true;
+        }
+    }
+}
+
+/* Stages work on the whole program. Each marks the functions that it changed, which are then improved. */
+
+static void survey(Optimizer *opt) {
+    ir_order_functions(opt->module, &opt->scratch);
+    ir_find_effects(opt->module);
+    find_frequencies(opt);
+    arena_reset(&opt->scratch);
+}
+
+static void first_look(Optimizer *opt, bool *changed) {
+    (void)changed;
+    FOR_EACH (Function *, function, opt->module->functions)
+        clean(opt, function);
+}
+
+static void join_routines(Optimizer *opt, bool *changed) {
+    inline_single_calls(opt, changed, false);
+    FOR_EACH (Function *, function, opt->module->functions)
+        changed[function->id] = true;
+}
+
+static void join_the_rest(Optimizer *opt, bool *changed) { inline_single_calls(opt, changed, true); }
+
+static void share_facts(Optimizer *opt, bool *changed) {
+    find_contents(opt);
+    apply_contents(opt, changed);
+    narrow_signatures(opt, changed);
+}
+
+static void grow_hottest(Optimizer *opt, bool *changed) {
+    (void)changed;
+    grow(opt, 0.5F);
+}
+
+static void grow_hot(Optimizer *opt, bool *changed) {
+    (void)changed;
+    grow(opt, 0.12F);
+}
+
+static void grow_warm(Optimizer *opt, bool *changed) {
+    (void)changed;
+    grow(opt, LOWEST_RATE);
+}
+
+static void make_tables(Optimizer *opt, bool *changed) {
+    tabulate(opt);
+    FOR_EACH (Function *, function, opt->module->functions)
+        changed[function->id] = run_pass(opt, function, remove_dead_code);
+}
+
+static void finish(Optimizer *opt, bool *changed) {
+    (void)changed;
+    FOR_EACH (Function *, function, opt->module->functions) {
+        bool is_plain = is_left_plain(opt, function);
+        if (opt->options->level == OPTIMIZE_SPEED)
+            run_pass(opt, function, gather_switches);
+        run_pass(opt, function, expand_switches);
+        run_pass(opt, function, shape_loops);
+        if (!is_plain)
+            run_pass(opt, function, count_down);
+        clean(opt, function);
+        find_block_frequencies(opt, function);
+        if (!is_plain)
+            run_pass(opt, function, sink_values);
+        run_pass(opt, function, tidy_flow_and_loops);
+        run_pass(opt, function, pair_carries);
+    }
+}
+
+typedef struct {
+    const char *name;
+    void (*run)(Optimizer *opt, bool *changed);
+    bool needs_budget;
+} Stage;
+
+static const Stage stages[] = {
+    {"clean", first_look, false},   {"facts", share_facts, false},
+    {"join", join_routines, false}, {"facts", share_facts, false},
+    {"grow", grow_hottest, false},  {"facts", share_facts, false},
+    {"grow", grow_hot, true},       {"facts", share_facts, false},
+    {"tables", make_tables, true},  {"arithmetic", expand_arithmetic, false},
+    {"grow", grow_warm, true},      {"join", join_the_rest, false},
+    {"facts", share_facts, false},  {"finish", finish, false},
+};
+
+static void run_stage(Optimizer *opt, const Stage *stage) {
+    Module *module = opt->module;
+    FunctionList before = module->functions;
+    before.items = arena_copy(module->arena, before.items, before.count * sizeof(Function *));
+    bool *changed = NEW_ARRAY(module->arena, bool, before.count);
+    stage->run(opt, changed);
+    ir_order_functions(module, &opt->scratch);
+    ir_find_effects(module);
+    FOR_EACH (Function *, function, before) {
+        bool is_in_use = function->id < module->functions.count && module->functions.items[function->id] == function;
+        if (changed[function_at] && is_in_use) {
+            ir_analyze(function, &opt->scratch);
+            improve(opt, function);
+        }
+    }
+    survey(opt);
+}
+
+void optimize(Module *module, const OptimizeOptions *options) {
+    Optimizer opt = {.module = module, .options = options};
+    opt.budget = options->level == OPTIMIZE_SPEED ? options->rom_budget : 0;
+    FOR_EACH (Function *, function, module->functions)
+        ir_analyze(function, &opt.scratch);
+    survey(&opt);
+    for (const Stage *stage = stages; stage < stages + COUNT_OF(stages); stage++) {
+        if (stage->needs_budget && opt.budget <= 0)
+            continue;
+        run_stage(&opt, stage);
+        if (options->after_pass)
+            options->after_pass(options->context, module, stage->name);
+    }
+    arena_free(&opt.scratch);
+}

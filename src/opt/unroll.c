@@ -1,0 +1,85 @@
+/* Replaces a loop whose trips are known with one copy of its body for each. Needs shape_loops and frequencies. */
+#include "opt/copy.h"
+#include "opt/cost.h"
+#include "opt/edit.h"
+#include "opt/inline.h"
+#include "opt/loops.h"
+
+enum { MAX_UNROLLED_BYTES = 5000 };
+
+typedef struct {
+    Optimizer *opt;
+    bool *escapes;
+    Copier copier;
+    Repairs repairs;
+} Unroller;
+
+static bool repays(Optimizer *opt, const Loop *loop, LoopCount count, float rate) {
+    Range *known = NEW_ARRAY(&opt->scratch, Range, loop->header->function->value_count);
+    /* The last trip stands for all: its counters are constant, and less often zero than the first's. */
+    FOR_EACH_PHI (phi, loop->header) {
+        const Value *start = phi_start(loop, phi);
+        int step = phi_step(loop, phi), last = (start->number + step * (count.trips - 1)) & 255;
+        known[phi->id] = step && ir_is_const(start) ? (Range){last, last, last} : phi->range;
+    }
+    Cost copy = estimate_copy(opt, &loop->blocks, known);
+    if (copy.bytes * count.trips > MAX_UNROLLED_BYTES)
+        return false;
+    int growth = copy.bytes * count.trips - blocks_size(&loop->blocks) - 2;
+    return buy(opt, copy.cycles * loop->header->frequency, growth, rate);
+}
+
+static void find_escapes(Unroller *u, Function *function) {
+    u->escapes = NEW_ARRAY(&u->opt->scratch, bool, function->value_count);
+    u->copier = copier_new(&u->opt->scratch, function, function);
+    FOR_EACH (Block *, block, function->blocks)
+        for (const Value *value = block->first; value; value = value->next)
+            for (int i = 0; i < value->arg_count; i++) {
+                const Block *home = value->args[i]->block, *user = value->op == OP_PHI ? block->preds.items[i] : block;
+                if (home && home->loop && !ir_loop_contains(home->loop, user))
+                    u->escapes[value->args[i]->id] = true;
+            }
+}
+
+/* The copies are chained in front of the original, which runs the last trip. */
+static void unroll(Unroller *u, const Loop *loop, LoopCount count) {
+    Block *header = loop->header, *entry = loop_entry(loop), *latch = loop_latch(loop);
+    FOR_EACH (Block *, block, loop->blocks) {
+        block->frequency /= (float)count.trips;
+        FOR_EACH_VALUE (value, block)
+            if (value->op == OP_BOUND && block->loop == loop)
+                ir_remove(value);
+    }
+    for (int trip = 1; trip < count.trips; trip++) {
+        copy_blocks(&u->copier, &loop->blocks, header);
+        note_copies(&u->repairs, &u->copier, &loop->blocks, u->escapes);
+        enter_copy(header, ir_pred_index(header, entry), u->copier.blocks[header->id]);
+        entry = u->copier.blocks[latch->id];
+    }
+    copier_forget(&u->copier, &loop->blocks);
+    keep_successor(count.test, ir_loop_contains(loop, count.test->succs.items[0]));
+}
+
+bool unroll_loops(Optimizer *opt, Function *function, float rate) {
+    Unroller u = {.opt = opt, .repairs = {.arena = &opt->scratch}};
+    bool *holds_choice = NEW_ARRAY(&opt->scratch, bool, function->blocks.count);
+    LoopCount *counts = NEW_ARRAY(&opt->scratch, LoopCount, function->loops.count);
+    bool changed = false;
+    for (int i = function->loops.count - 1; i >= 0; i--) {
+        const Loop *loop = function->loops.items[i];
+        LoopCount count = holds_choice[loop->header->id] || loop_waits(loop) ? (LoopCount){0} : count_loop(loop);
+        if (!count.trips || !repays(opt, loop, count, rate))
+            continue;
+        counts[i] = count;
+        changed = true;
+        for (const Loop *outer = loop->parent; outer; outer = outer->parent)
+            holds_choice[outer->header->id] = true;
+    }
+    if (changed)
+        find_escapes(&u, function);
+    FOR_EACH (Loop *, loop, function->loops)
+        if (counts[loop_at].trips)
+            unroll(&u, loop, counts[loop_at]);
+    repair_uses(&u.repairs, function);
+    return changed;
+}
