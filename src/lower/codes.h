@@ -1,0 +1,9 @@
+/* The errors that lowering raises; docs/errors/lowering.md explains them. */
+#pragma once
+
+enum {
+    E_TOO_MANY_COPIES = 3200,
+    E_ASM_ROUTINE = 3201,
+    E_ASM_REFERENCE = 3202,
+    E_RUNTIME_FAULT = 3203,
+};
