@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "assets/codes.h"
+#include "assets/music.h"
 #include "base/file.h"
 
 enum { MAX_ASSET_BYTES = 32 << 20 };
@@ -21,10 +22,12 @@ static const struct {
     [ROLE_MAP] = {"map", E_MAP_MISSING, E_MAP_UNREADABLE, E_MAP_FORMAT},
     [ROLE_PALETTES] = {"palette", E_PALETTE_FILE, E_PALETTE_FILE, E_PALETTE_FILE},
     [ROLE_IMAGE] = {"image", E_IMAGE_FILE, E_IMAGE_FILE, E_IMAGE_FILE},
+    [ROLE_MUSIC] = {"music", E_MUSIC_FILE, E_MUSIC_FILE, E_MUSIC_FORMAT},
 };
 
 static AssetFile *read_asset(AssetFile wanted, const char *advice) {
     AssetFile *file = arena_copy(wanted.arena, &wanted, sizeof wanted);
+    PUSH(file->arena, file->assets->files, file->path);
     int problem = read_file(file->arena, file->path, MAX_ASSET_BYTES, &file->bytes);
     if (problem) {
         bool missing = problem == ENOENT || problem == ENOTDIR;
@@ -36,12 +39,12 @@ static AssetFile *read_asset(AssetFile wanted, const char *advice) {
     return file;
 }
 
-AssetFile *open_asset(Arena *arena, Diagnostics *diag, AssetRole role, const char *path, Span asked) {
-    return read_asset((AssetFile){.arena = arena, .diag = diag, .role = role, .path = path, .asked = asked},
+AssetFile *open_asset(Assets *assets, AssetRole role, const char *path, Span asked) {
+    return read_asset((AssetFile){.assets = assets, .arena = assets->arena, .role = role, .path = path, .asked = asked},
                       "check the name; a relative path starts from the source file's folder");
 }
 
-AssetFile *open_linked_asset(const AssetFile *parent, AssetRole role, const char *link) {
+AssetFile *open_linked_asset(AssetFile *parent, AssetRole role, const char *link) {
     Arena *arena = parent->arena;
     char *portable = arena_string(arena, link, strlen(link));
     for (char *at = portable; (at = strchr(at, '\\')) != NULL;)
@@ -49,14 +52,31 @@ AssetFile *open_linked_asset(const AssetFile *parent, AssetRole role, const char
     const char *path = path_beside(arena, parent->path, portable);
     if (access(path, F_OK) != 0)
         path = path_beside(arena, parent->path, path_base_name(portable));
-    return read_asset(
-        (AssetFile){.arena = arena, .diag = parent->diag, .role = role, .path = path, .asked = parent->asked},
-        arena_format(arena, "%s names it as '%s'; put it there, or beside that file", path_base_name(parent->path),
-                     link));
+    return read_asset((AssetFile){.assets = parent->assets,
+                                  .arena = arena,
+                                  .parent = parent,
+                                  .role = role,
+                                  .path = path,
+                                  .asked = parent->asked},
+                      arena_format(arena, "%s names it as '%s'; put it there, or beside that file",
+                                   path_base_name(parent->path), link));
+}
+
+static const char *after_mark(const AssetFile *file) {
+    const char *text = (const char *)file->bytes.items;
+    return strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? text + 3 : text;
 }
 
 bool asset_has_extension(const AssetFile *file, const char *extension) {
     return strcasecmp(path_extension(file->path), extension) == 0;
+}
+
+bool asset_starts_with(const AssetFile *file, const char *signature) {
+    return strncmp(after_mark(file), signature, strlen(signature)) == 0;
+}
+
+const char *asset_stem(const AssetFile *file) {
+    return path_with_extension(file->arena, path_base_name(file->path), "");
 }
 
 const char *asset_text(AssetFile *file) {
@@ -66,7 +86,7 @@ const char *asset_text(AssetFile *file) {
                     "this is not UTF-8 text: it holds zero bytes, as UTF-16 and binary files do");
         return text + file->bytes.count;
     }
-    return strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? text + 3 : text;
+    return after_mark(file);
 }
 
 int asset_format_code(const AssetFile *file) { return roles[file->role].format; }
@@ -74,14 +94,15 @@ int asset_format_code(const AssetFile *file) { return roles[file->role].format; 
 static void report(AssetFile *file, const char *at, int code, const char *fix, const char *message) {
     if (file->failed)
         return;
-    file->failed = true;
+    for (AssetFile *failing = file; failing; failing = failing->parent)
+        failing->failed = true;
     if (at) {
         const Source *source = source_new(file->arena, file->path, (const char *)file->bytes.items, file->bytes.count);
-        diag_error(file->diag, (Span){source, (int)(at - source->text), *at != '\0'}, code, "%s", message);
+        diag_error(file->assets->diag, (Span){source, (int)(at - source->text), *at != '\0'}, code, "%s", message);
     } else {
-        diag_error(file->diag, file->asked, code, "%s: %s", file->path, message);
+        diag_error(file->assets->diag, file->asked, code, "%s: %s", file->path, message);
     }
-    diag_fix(file->diag, "%s", fix);
+    diag_fix(file->assets->diag, "%s", fix);
 }
 
 bool asset_error(AssetFile *file, int code, const char *fix, const char *format, ...) {

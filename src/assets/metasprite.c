@@ -34,7 +34,7 @@ void add_animation(Assets *assets, AssetFile *file, const char *name, bool loops
     LAST(assets->metasprites).animation_count++;
 }
 
-static Box box_around(const Frame *frame) {
+static Box box_around(const Frame *frame, int sprite_height) {
     if (!frame->components.count)
         return (Box){0};
     Component first = frame->components.items[0];
@@ -43,7 +43,7 @@ static Box box_around(const Frame *frame) {
         left = MIN(left, component.x);
         top = MIN(top, component.y);
         right = MAX(right, component.x + 8);
-        bottom = MAX(bottom, component.y + 8);
+        bottom = MAX(bottom, component.y + sprite_height);
     }
     return (Box){left, top, right - left, bottom - top};
 }
@@ -58,7 +58,7 @@ void add_frame(Assets *assets, AssetFile *file, Frame frame) {
     frame.name = arena_format(file->arena, "%s_%d", animation->name, animation->frame_count);
     frame.asset = animation->asset;
     frame.animation = assets->animations.count - 1;
-    Box around = box_around(&frame);
+    Box around = box_around(&frame, assets->sprite_height);
     if (!frame.box.width)
         frame.box = around;
     Box box = is_in_reach(around) ? frame.box : around;

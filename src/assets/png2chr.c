@@ -5,6 +5,7 @@
 
 #include "assets/codes.h"
 #include "assets/metasprite.h"
+#include "assets/tiles.h"
 
 typedef struct {
     Assets *assets;
@@ -125,8 +126,9 @@ void read_png2chr(Assets *assets, const Json *root) {
     begin_metasprite(assets, root->file, read_name(member(root, "name")));
     if (export.version == 2)
         export.tile_count = check_version_2_header(root);
-    else
-        assets->sprite_table = integer_or(member(root, "pattern_table"), 0, 1, 0);
+    Json table = member(root, "pattern_table");
+    if (export.version > 2 && table.value)
+        require_sprite_table(root->file, integer_in(table, 0, 1));
     Json animations = member(root, "animations");
     for (int i = 0, count = array_of(animations, 1, INT_MAX); i < count && !root->file->failed; i++)
         read_animation(&export, element(&animations, i));
