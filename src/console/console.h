@@ -18,7 +18,8 @@ enum {
     PAD_RIGHT = 128
 };
 
-typedef enum { REGION_NTSC, REGION_PAL, REGION_DENDY } Region;
+typedef enum { REGION_NTSC, REGION_PAL, REGION_DENDY, REGION_COUNT } Region;
+extern const char *const region_names[REGION_COUNT];
 
 typedef struct Console Console;
 

@@ -9,6 +9,8 @@ typedef struct {
     int cycle_fifths, lines, vblank_line, warm_up_cycles;
 } Timing;
 
+const char *const region_names[REGION_COUNT] = {"ntsc", "pal", "dendy"};
+
 static const Timing timings[] = {
     [REGION_NTSC] = {15, 262, 241, 29658},
     [REGION_PAL] = {16, 312, 241, 33132},

@@ -12,3 +12,6 @@ foreach(name cpu ppu)
   target_link_libraries(test_console_${name} PRIVATE test_support)
   add_test(NAME console/${name} COMMAND test_console_${name})
 endforeach()
+
+add_executable(console_trace trace.c)
+target_link_libraries(console_trace PRIVATE nespc_core)

@@ -1,0 +1,88 @@
+/* Runs the stages, and runs the later ones again with less ambition when the result does not fit. */
+#include "cli/compile.h"
+
+#include "front/front.h"
+#include "opt/opt.h"
+
+typedef struct {
+    OptimizeLevel level;
+    int rom_budget, vblank_reserve;
+} Attempt;
+
+enum { FIRST_ROM_BUDGET = 12000, LEAST_ROM_BUDGET = 500 };
+
+/* The image is NULL when lowering failed. */
+static Image *try_attempt(Arena *arena, Diagnostics *diag, Build *build, const CompileOptions *options,
+                          Attempt attempt) {
+    const Settings *settings = &build->program->settings;
+    LowerOptions lower_options = {.level = attempt.level,
+                                  .debug = setting_last(settings, SETTING_DEBUG),
+                                  .vblank_reserve = attempt.vblank_reserve};
+    build->lowered = lower_program(arena, diag, build->program, &lower_options);
+    if (!build->lowered)
+        return NULL;
+    Module *module = build->lowered->module;
+    if (options->after_pass)
+        options->after_pass(options->context, module, "lower");
+    optimize(module, &(OptimizeOptions){.level = attempt.level,
+                                        .rom_budget = attempt.rom_budget,
+                                        .after_pass = options->after_pass,
+                                        .context = options->context});
+    MachineOptions machine = {.level = attempt.level,
+                              .official_opcodes = setting_last(settings, SETTING_OFFICIAL_OPCODES)};
+    return build_image(module, &machine, diag);
+}
+
+/* False when nothing is left to try. */
+static bool back_off(Attempt *attempt, const Image *image) {
+    if (image->shortage == SHORT_OF_NOTHING)
+        return false;
+    if (image->shortage == SHORT_OF_VBLANK) {
+        bool is_first = attempt->vblank_reserve == 0;
+        attempt->vblank_reserve = image->excess;
+        return is_first;
+    }
+    if (attempt->level != OPTIMIZE_SPEED)
+        return false;
+    if (attempt->rom_budget == 0) {
+        *attempt = (Attempt){.level = OPTIMIZE_SIZE};
+        return true;
+    }
+    int budget =
+        image->shortage == SHORT_OF_ROM ? MIN(attempt->rom_budget / 2, attempt->rom_budget - image->excess) : 0;
+    attempt->rom_budget = budget < LEAST_ROM_BUDGET ? 0 : budget;
+    return true;
+}
+
+Build *compile(Arena *arena, Diagnostics *diag, const Source *source, const CompileOptions *options) {
+    Build *build = NEW(arena, Build);
+    build->program = read_program(arena, diag, source, &options->flags);
+    if (!build->program)
+        return NULL;
+    Attempt attempt = {.level = OPTIMIZE_SPEED, .rom_budget = FIRST_ROM_BUDGET};
+    const SettingValue *level = setting_last(&build->program->settings, SETTING_OPTIMIZE);
+    if (level)
+        parse_optimize_level(level->text, &attempt.level);
+
+    int kept_count = diag->list.count, kept_errors = diag->error_count;
+    Image *image;
+    do {
+        diag->list.count = kept_count;
+        diag->error_count = kept_errors;
+        image = try_attempt(arena, diag, build, options, attempt);
+    } while (image && back_off(&attempt, image));
+    if (diag->error_count > kept_errors)
+        return NULL;
+
+    const Assets *assets = build->program->assets;
+    build->cartridge =
+        (Cartridge){.image = image, .chr = assets->chr, .vertical_mirroring = assets->vertical_mirroring};
+    build->rom = output_rom(arena, &build->cartridge);
+    return build;
+}
+
+int build_locate(const Build *build, const Variable *variable, int packed_offset, ByteLocation *location) {
+    *location = locate_byte(build->lowered, variable, packed_offset);
+    int address = location->object ? object_address(build->cartridge.image, location->object) : NO_ADDRESS;
+    return address == NO_ADDRESS ? NO_ADDRESS : address + location->offset;
+}

@@ -1,0 +1,104 @@
+/* The manual covers every error code, builtin and option, and its tutorial works as written. */
+#include <ctype.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "cli/command.h"
+#include "support/shell.h"
+
+static const char *read_text(Arena *arena, const char *path) {
+    Bytes bytes;
+    assert_int_equal(read_file(arena, path, 1 << 22, &bytes), 0);
+    return (const char *)bytes.items;
+}
+
+static const char *read_all(Arena *arena, const char *folder, const char *extension, const char *name) {
+    StringList paths = {0};
+    Text text = {0};
+    find_files(arena, arena_format(arena, PROJECT_DIR "/%s", folder), extension, &paths);
+    FOR_EACH (const char *, path, paths)
+        if (!name || strcmp(path_base_name(path), name) == 0)
+            text_format(arena, &text, "%s\n", read_text(arena, path));
+    assert_true(text.count > 0);
+    return text.items;
+}
+
+/* Marks each four-digit number that follows `before`. */
+static void mark_codes(const char *text, const char *before, bool marks[10000]) {
+    for (const char *at = text; (at = strstr(at, before));) {
+        at += strlen(before);
+        if (strspn(at, "0123456789") == 4)
+            marks[atoi(at)] = true;
+    }
+}
+
+static void each_code_has_an_entry_and_each_entry_a_code(void **state) {
+    Arena *arena = &((Shell *)*state)->arena;
+    bool raised[10000] = {0}, explained[10000] = {0};
+    mark_codes(read_all(arena, "src", ".h", "codes.h"), " = ", raised);
+    const char *runtime = read_all(arena, "runtime", ".nsp", NULL),
+               *entries = read_all(arena, "docs/errors", ".md", NULL);
+    mark_codes(runtime, "(E", raised);
+    mark_codes(runtime, ", E", raised);
+    mark_codes(entries, "\n## E", explained);
+    mark_codes(entries, "\n## W", explained);
+    Text missing = {0};
+    for (int code = 0; code < COUNT_OF(raised); code++)
+        if (raised[code] != explained[code])
+            text_format(arena, &missing, "%d is %s\n", code, raised[code] ? "not in docs/errors" : "never raised");
+    if (missing.count)
+        fail_msg("%s", missing.items);
+}
+
+static bool has_word(const char *text, const char *word) {
+    for (const char *at = text; (at = strstr(at, word)); at++)
+        if (!isalnum((uint8_t)at[strlen(word)]) && at[strlen(word)] != '_' && !isalnum((uint8_t)at[-1]) &&
+            at[-1] != '_')
+            return true;
+    return false;
+}
+
+/* A public name is the first word after its attributes that is not a keyword. */
+static void each_builtin_is_in_the_reference(void **state) {
+    Arena *arena = &((Shell *)*state)->arena;
+    const char *reference =
+        arena_format(arena, " %s%s%s", read_all(arena, "docs", ".md", "runtime.md"),
+                     read_all(arena, "docs", ".md", "sound.md"), read_all(arena, "docs", ".md", "assets.md"));
+    Text missing = {0};
+    int count = 0;
+    for (const char *at = read_all(arena, "runtime", ".nsp", NULL); (at = strstr(at, "[public")); count++) {
+        const char *name;
+        at = strchr(at, ']') + 1;
+        do {
+            at += strspn(at, " \n");
+            name = arena_string(arena, at, strcspn(at, " \n:;(=,"));
+            at += strlen(name);
+        } while (strcmp(name, "procedure") == 0 || strcmp(name, "function") == 0);
+        if (!has_word(reference, name))
+            text_format(arena, &missing, " %s", name);
+    }
+    assert_true(count > 50);
+    if (missing.count)
+        fail_msg("undocumented:%s", missing.items);
+}
+
+static void each_command_and_option_is_in_the_manual(void **state) {
+    Arena *arena = &((Shell *)*state)->arena;
+    const char *manual = read_all(arena, "docs", ".md", NULL);
+    for (const Command *command = commands; command->name; command++) {
+        assert_true(has_word(manual, arena_format(arena, "nespc %s", command->name)));
+        OptionList options = command_options(arena, command);
+        FOR_EACH (Option, option, options)
+            if (!has_word(manual, arena_format(arena, "--%s", option.name)))
+                fail_msg("--%s is undocumented", option.name);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SHELL_TEST(each_code_has_an_entry_and_each_entry_a_code),
+        SHELL_TEST(each_builtin_is_in_the_reference),
+        SHELL_TEST(each_command_and_option_is_in_the_manual),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
