@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     int x, y; /* the top-left corner, from the anchor */
     uint8_t tile, attributes;
-    int pattern; /* for a tile cut from an image, which has no number until place_sprite_tiles(); otherwise 0 */
+    int pattern; /* for a tile cut from an image, which has no number until finish_tiles(); otherwise 0 */
 } Component;
 
 typedef struct {

@@ -149,7 +149,7 @@ static int choose_sprite_table(const Assets *assets) {
     return fits || assets->imports->sprite_table_is_fixed ? table : !table;
 }
 
-void place_sprite_tiles(Assets *assets, int table) {
+static void place_sprite_tiles(Assets *assets, int table) {
     Imports *imports = assets->imports;
     if (!imports->sprite_patterns.count)
         return;
@@ -171,4 +171,20 @@ void place_sprite_tiles(Assets *assets, int table) {
         for (int i = 0; i < frame.components.count; i++)
             if (frame.components.items[i].pattern)
                 frame.components.items[i].tile = numbers[frame.components.items[i].pattern];
+}
+
+void finish_tiles(Assets *assets, const ProgramNeeds *needs) {
+    place_sprite_tiles(assets, needs->sprite_table);
+    AssetFile *file = assets->imports->last_background;
+    if (!file)
+        return;
+    if (needs->background_table >= 0 && needs->background_table != assets->background_table)
+        asset_error(file, E_PATTERN_TABLE, "pass that table to nes.set_pattern_tables, or remove the call",
+                    "its tiles are in pattern table %d, which the program never shows", assets->background_table);
+    for (int glyph = '!'; glyph <= '~' && !assets->has_chr; glyph++)
+        if (needs->glyphs[glyph] && assets->tile_taken[glyph])
+            asset_error(file, E_CHR_FULL, "repeat more tiles, or print capitals only",
+                        "the pictures leave no room for the font's '%c': the limit is 256 background tiles, "
+                        "or 158 beside the whole font",
+                        glyph);
 }

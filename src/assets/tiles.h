@@ -29,7 +29,7 @@ struct Imports {
     bool chr_is_named;    /* by --chr; otherwise it came with a session */
     bool sprite_table_is_fixed, has_metatiles;
     bool is_imported[2 * TABLE_TILES];
-    const AssetFile *last_background;   /* the last file whose background tiles were placed, or NULL */
+    AssetFile *last_background;         /* the last file whose background tiles were placed, or NULL */
     VEC(SpritePattern) sprite_patterns; /* Component.pattern counts from 1 */
     VEC(FilePalettes) palettes;         /* what each image's tiles were coloured with */
 };
@@ -54,5 +54,12 @@ uint8_t keep_background_tile(AssetFile *file, uint8_t number);
 void set_component_pattern(Component *component, Pattern pattern, Origin origin);
 /* Keeps the tiles that components name by number from being taken by imports. */
 void keep_sprite_tiles(Assets *assets);
-/* Numbers the patterns of all components. `table` is the program's own choice, or -1. */
-void place_sprite_tiles(Assets *assets, int table);
+
+/* What the checked program asks of the CHR. */
+typedef struct {
+    int background_table, sprite_table; /* its own choices, or -1 */
+    bool glyphs[TABLE_TILES];           /* the characters that it may print */
+} ProgramNeeds;
+
+/* Numbers the patterns of all components, and reports imported tiles that are in the program's way. */
+void finish_tiles(Assets *assets, const ProgramNeeds *needs);
