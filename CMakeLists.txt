@@ -43,7 +43,11 @@ target_link_libraries(nespc_core PUBLIC PkgConfig::LIBRARIES m)
 add_executable(nespc src/cli/main.c)
 target_link_libraries(nespc PRIVATE nespc_core)
 
+add_executable(measure EXCLUDE_FROM_ALL bench/measure.c)
+target_link_libraries(measure PRIVATE nespc_core)
+
 if(NESPC_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+include(cmake/Packaging.cmake)
