@@ -31,4 +31,5 @@ enum {
     E_MAP_CELL = 6030,
     E_ASSET_ARGUMENT = 6031,
     E_PATTERN_TABLE = 6032,
+    E_SPRITE_SIZE = 6033,
 };

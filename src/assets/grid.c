@@ -45,7 +45,8 @@ static const char *read_csv_cell(AssetFile *file, const char *at, Grid *grid, bo
     at = skip_padding(at);
     char *digits_end = (char *)at;
     long long value = isdigit((unsigned char)at[*at == '-']) ? strtoll(at, &digits_end, 10) : 0;
-    const char *end = skip_padding(digits_end);
+    /* Spreadsheets and data frames may write 3 as 3.0. */
+    const char *end = skip_padding(*digits_end == '.' ? digits_end + 1 + strspn(digits_end + 1, "0") : digits_end);
     if (digits_end == at || !(is_separator(*end) || ends_line(*end))) {
         int length = (int)strcspn(at, ",;\t\r\n");
         if (length)

@@ -40,6 +40,8 @@ typedef struct {
 bool is_tiled(const AssetFile *file) {
     const char *text = (const char *)file->bytes.items;
     char first = text[strspn(text, "\xEF\xBB\xBF \t\r\n")];
+    if (asset_has_extension(file, ".tmx") || asset_has_extension(file, ".tmj") || asset_has_extension(file, ".json"))
+        return first != '0' && first != '1';
     return (first == '<' || first == '{') && strlen(text) == (size_t)file->bytes.count;
 }
 

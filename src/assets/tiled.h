@@ -41,7 +41,7 @@ typedef struct {
     VEC(Layer) layers; /* of tiles and objects, bottom first, without their groups */
 } TiledMap;
 
-/* Whether the text starts as XML or JSON does. */
+/* Whether the extension or the start of the text says XML or JSON, and the text is no collision map. */
 bool is_tiled(const AssetFile *file);
 /* A file that is a tileset gives a map with that tileset and no layers. Objects, which may need further files, are
  * read only if wanted. NULL after an error. */

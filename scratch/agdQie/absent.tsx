@@ -1,0 +1,1 @@
+<tileset><tile id='2' class='Key'/></tileset>
