@@ -6,6 +6,7 @@
 typedef struct {
     const Type *poison, *byte, *shortint, *word, *integer, *boolean, *color, *sprite, *metasprite, *string;
     const Type *frame, *animation, *screen, *map, *song, *effect; /* TYPE_ASSET */
+    const Type *metatile, *object; /* the runtime's records nes_metatile and nes_object */
 } BasicTypes;
 
 typedef enum { ARGUMENT_TEXT, ARGUMENT_NUMBER, ARGUMENT_SET } AssetArgumentKind;
@@ -38,6 +39,9 @@ extern const char *const asset_constant_names[];
 
 /* `call->name` is one of asset_constant_names. */
 AssetConstant read_asset_constant(const AssetCall *call);
+
+/* Runs once the whole program has been checked without error. */
+void finish_assets(Arena *arena, Diagnostics *diag, Program *program);
 
 /* `array[low..high] of element`. Arrays with the same bounds and element type can be assigned to each other. */
 const Type *array_type(Arena *arena, const Type *index, int low, int high, const Type *element);

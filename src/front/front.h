@@ -12,3 +12,6 @@ const StmtList *routine_body(Program *program, Routine *routine);
 /* Top-level names of the runtime, builtin or not, in any case. NULL when there is none. */
 Routine *find_runtime_routine(const Program *program, const char *name);
 Variable *find_runtime_variable(const Program *program, const char *name);
+
+/* The value of a scalar constant or an enumeration's member at the top level of the program or a unit. */
+bool find_constant(const Program *program, const char *name, int *value);

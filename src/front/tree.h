@@ -1,8 +1,8 @@
 /* The typed tree: a checked program with every name resolved and every width explicit. Later stages only read it.
  *
  * No scalar variable of the user's is read before it is assigned, unless it has an `initial` value, is absolute, or
- * is named by `asm`. A global that is accepted without that proof gets zeros as its `initial`. Elements, fields and the
- * runtime's own variables are not checked, and may be read as zero.
+ * is named by `asm`. One that is accepted without that proof, even a result, gets zeros as its `initial`. Elements,
+ * fields and the runtime's own variables are not checked, and may be read as zero.
  *
  * Statements nest at most 1,000 deep, or 4,000 through `else if`, and an expression at most 4,000. */
 #pragma once
@@ -44,6 +44,7 @@ struct Type {
     TypeKind kind;
     const char *name;
     int size;
+    int depth; /* of arrays and records within each other */
     bool is_signed;
     int low, high;       /* a scalar's values, or an array's bounds */
     const Type *element; /* TYPE_ARRAY */
@@ -226,6 +227,7 @@ typedef struct {
     Routine *update, *vblank; /* the callbacks, or NULL */
     Bytes strings;            /* each is a length byte and its characters; offset 0 is the empty string */
     const uint8_t *charmap;   /* the tile for each of 256 character codes, or NULL when they are equal */
+    VariableList tables;      /* the constant arrays passed as `table_of` parameters, which get an index into this */
     VEC(CreateSite) create_sites;
     uint64_t explicit_sprites; /* the OAM slots that literals and constants name */
     Checker *checker;
