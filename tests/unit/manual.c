@@ -94,11 +94,53 @@ static void each_command_and_option_is_in_the_manual(void **state) {
     }
 }
 
+/* Applies a block of lines that start with ' ', '-' or '+' to the one place in main.nsp that it fits. */
+static void apply_change(Shell *shell, const char *block) {
+    Arena *arena = &shell->arena;
+    Text before = {0}, after = {0};
+    for (const char *line = block, *end; (end = strchr(line, '\n')); line = end + 1) {
+        const char *text = line + (line < end);
+        if (*line != '+')
+            text_append(arena, &before, text, (size_t)(end + 1 - text));
+        if (*line != '-')
+            text_append(arena, &after, text, (size_t)(end + 1 - text));
+    }
+    const char *program = shell_read(shell, "coins/main.nsp");
+    assert_contains(program, before.items);
+    const char *at = strstr(program, before.items);
+    assert_null(strstr(at + 1, before.items));
+    shell_write(shell, "coins/main.nsp",
+                arena_format(arena, "%.*s%s%s", (int)(at - program), program, after.items, at + before.count));
+}
+
+/* A `sh` block is run, a `diff` block is applied, and a `text` block that starts with "# tests/" is saved. */
+static void the_tutorial_works(void **state) {
+    Shell *shell = *state;
+    Arena *arena = &shell->arena;
+    for (const char *at = read_text(arena, PROJECT_DIR "/docs/tutorial.md"); (at = strstr(at, "\n```"));) {
+        const char *kind = at + 4, *start = strchr(kind, '\n') + 1, *end = strstr(start, "```\n");
+        const char *block = arena_string(arena, start, (size_t)(end - start));
+        if (strncmp(kind, "sh\n", 3) == 0)
+            RUN(shell, 0,
+                arena_format(arena, "set -e; export NESPC_EMULATOR=true; test -d coins && cd coins\n%s", block));
+        else if (strncmp(kind, "diff\n", 5) == 0)
+            apply_change(shell, block);
+        else if (strncmp(block, "# tests/", 8) == 0)
+            shell_write(shell, arena_format(arena, "coins/%.*s", (int)strcspn(block + 2, "\n"), block + 2), block);
+        else if (strncmp(kind, "pascal\n", 7) == 0)
+            assert_contains(shell_read(shell, "coins/main.nsp"), block);
+        at = end + 3;
+    }
+    RUN(shell, 0, "cd coins && nespc test");
+    assert_contains(shell->out, "3 passed, 0 failed");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SHELL_TEST(each_code_has_an_entry_and_each_entry_a_code),
         SHELL_TEST(each_builtin_is_in_the_reference),
         SHELL_TEST(each_command_and_option_is_in_the_manual),
+        SHELL_TEST(the_tutorial_works),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
