@@ -8,6 +8,7 @@ static const char *choices(const Option *option) {
     switch (option->id) {
     case OPTION_REGION: return "ntsc pal dendy";
     case OPTION_COUNT + SETTING_MIRRORING: return "horizontal vertical";
+    case OPTION_COUNT + SETTING_SPRITE_SIZE: return "8x8 8x16";
     case OPTION_COUNT + SETTING_OPTIMIZE: return "0 s 2";
     default: return NULL;
     }

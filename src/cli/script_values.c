@@ -156,7 +156,7 @@ static Reading evaluate_name(Scope *scope, const Operand *operand, const Type *e
     int number = 0;
     if (found)
         return (Reading){.type = found->type, .variable = found};
-    if (false)
+    if (find_constant(program, name, &number))
         return (Reading){.number = number};
     if (is_named(name, "true") || is_named(name, "false"))
         return (Reading){.number = is_named(name, "true"), .type = &boolean_type};
