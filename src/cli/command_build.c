@@ -6,6 +6,7 @@
 #include "cli/files.h"
 #include "cli/report.h"
 #include "ir/analysis.h"
+#include "link/link.h"
 
 const char *source_operand(const Invocation *invocation) {
     return invocation->operands.count ? invocation->operands.items[0] : "main.nsp";
@@ -101,6 +102,9 @@ static void add_side_files(const Invocation *invocation, const Build *build, con
     DebugPaths paths = {arena, absolute_path(arena, debug_file)};
     add_text(arena, files, debug_file,
              output_debug_info(arena, image, path_base_name(rom), path_from_debug_file, &paths));
+    Text header = link_header(arena, build->program);
+    if (header.count)
+        add_text(arena, files, path_with_extension(arena, rom, ".nespc.h"), header);
     if (invocation->options[OPTION_MLB])
         add_text(arena, files, path_with_extension(arena, rom, ".mlb"), output_mesen_labels(arena, image));
     for (int bank = NL_RAM; invocation->options[OPTION_NL] && bank < NL_BANK_COUNT; bank++) {

@@ -2,11 +2,13 @@
 #include "cli/compile.h"
 
 #include "front/front.h"
+#include "link/link.h"
 #include "opt/opt.h"
 
 typedef struct {
     OptimizeLevel level;
     int rom_budget, vblank_reserve;
+    Foreign *foreign;
 } Attempt;
 
 enum { FIRST_ROM_BUDGET = 12000, LEAST_ROM_BUDGET = 500 };
@@ -17,7 +19,8 @@ static Image *try_attempt(Arena *arena, Diagnostics *diag, Build *build, const C
     const Settings *settings = &build->program->settings;
     LowerOptions lower_options = {.level = attempt.level,
                                   .debug = setting_last(settings, SETTING_DEBUG),
-                                  .vblank_reserve = attempt.vblank_reserve};
+                                  .vblank_reserve = attempt.vblank_reserve,
+                                  .foreign = attempt.foreign};
     build->lowered = lower_program(arena, diag, build->program, &lower_options);
     if (!build->lowered)
         return NULL;
@@ -45,7 +48,7 @@ static bool back_off(Attempt *attempt, const Image *image) {
     if (attempt->level != OPTIMIZE_SPEED)
         return false;
     if (attempt->rom_budget == 0) {
-        *attempt = (Attempt){.level = OPTIMIZE_SIZE};
+        *attempt = (Attempt){.level = OPTIMIZE_SIZE, .foreign = attempt->foreign};
         return true;
     }
     int budget =
@@ -64,13 +67,21 @@ Build *compile(Arena *arena, Diagnostics *diag, const Source *source, const Comp
     if (level)
         parse_optimize_level(level->text, &attempt.level);
 
-    int kept_count = diag->list.count, kept_errors = diag->error_count;
+    int kept_errors = diag->error_count;
+    Linker *linker = link_start(arena, diag, build->program);
+    if (diag->error_count > kept_errors)
+        return NULL;
+    attempt.foreign = linker ? link_foreign(linker) : NULL;
+
+    int kept_count = diag->list.count;
     Image *image;
     do {
         diag->list.count = kept_count;
         diag->error_count = kept_errors;
         image = try_attempt(arena, diag, build, options, attempt);
     } while (image && back_off(&attempt, image));
+    if (linker)
+        link_finish(linker, diag->error_count > kept_errors ? NULL : image);
     if (diag->error_count > kept_errors)
         return NULL;
 

@@ -102,7 +102,8 @@ typedef struct {
 
 typedef struct {
     const AsmCode *code;
-    VEC(AsmSymbol) symbols;
+    VEC(AsmSymbol) symbols; /* all that it may use or call, even those that no line names */
+    int stack_bytes;        /* what code that it calls outside the module may push */
 } Assembly;
 
 /* What is known of a byte: it lies in low..high, and has no bit outside `ones`. */

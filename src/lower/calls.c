@@ -49,27 +49,16 @@ static Binding evaluate_argument(Lowering *lower, const Expr *call, int i) {
     return (Binding){.kind = BOUND_PLACE, .place = place};
 }
 
-static Call evaluate_arguments(Lowering *lower, const Expr *expr) {
-    int count = expr->arguments.count;
-    Call call = {expr->routine,
-                 lower->builder.function->in_nmi,
-                 count,
-                 NEW_ARRAY(&lower->scratch, Binding, count),
-                 NEW_ARRAY(&lower->scratch, Place, count),
-                 NEW_ARRAY(&lower->scratch, Place, count)};
-    int first = find_attribute(&call.routine->attributes, "handle_last") != NULL;
-    for (int i = 0; i < count; i++)
-        call.arguments[(first + i) % count] = evaluate_argument(lower, expr, (first + i) % count);
-    for (int i = 0; i < count; i++) {
-        Binding *argument = &call.arguments[i];
-        if (argument->kind != BOUND_PLACE || parameter_of(&call, i)->storage == STORAGE_REFERENCE)
+static void copy_value_arguments(Lowering *lower, const Call *call) {
+    for (int i = 0; i < call->count; i++) {
+        Binding *argument = &call->arguments[i];
+        if (argument->kind != BOUND_PLACE || parameter_of(call, i)->storage == STORAGE_REFERENCE)
             continue;
         Place value = argument->place;
-        argument->place = copy_into(lower, variable_memory(lower, parameter_of(&call, i), call.in_nmi), value);
+        argument->place = copy_into(lower, variable_memory(lower, parameter_of(call, i), call->in_nmi), value);
         if (!value.memory->variable)
             forget_memory(lower, value.memory);
     }
-    return call;
 }
 
 static bool may_overlap(Lowering *lower, const Place *a, const Place *b) {
@@ -107,7 +96,7 @@ static bool can_copy(Lowering *lower, const Call *call, int i) {
     const Variable *root = place->memory->variable;
     if (place->memory->kind == OBJECT_ROM || !root)
         return true;
-    if (place->memory->kind == OBJECT_PORT || root->is_named_by_asm)
+    if (place->memory->kind == OBJECT_PORT || is_exposed(root))
         return false;
     if (place->memory->kind == OBJECT_LOCAL)
         return true;
@@ -176,9 +165,11 @@ static Scalar *argument_values(Lowering *lower, const Call *call) {
     return values;
 }
 
-Scalar lower_call(Lowering *lower, const Expr *expr) {
-    Call call = evaluate_arguments(lower, expr);
-    Routine *routine = call.routine;
+Scalar call_with_bindings(Lowering *lower, Routine *routine, Binding *arguments) {
+    int count = routine->parameters.count;
+    Call call = {routine,   lower->builder.function->in_nmi,          count,
+                 arguments, NEW_ARRAY(&lower->scratch, Place, count), NEW_ARRAY(&lower->scratch, Place, count)};
+    copy_value_arguments(lower, &call);
     if (find_attribute(&routine->attributes, "intrinsic"))
         return lower_intrinsic(lower, routine, argument_values(lower, &call));
     if (find_attribute(&routine->attributes, "inline"))
@@ -195,6 +186,14 @@ Scalar lower_call(Lowering *lower, const Expr *expr) {
         forget_memory(lower, call.references[i].memory);
     }
     return result;
+}
+
+Scalar lower_call(Lowering *lower, const Expr *call) {
+    int count = call->arguments.count, first = find_attribute(&call->routine->attributes, "handle_last") != NULL;
+    Binding *arguments = NEW_ARRAY(&lower->scratch, Binding, count);
+    for (int i = 0; i < count; i++)
+        arguments[(first + i) % count] = evaluate_argument(lower, call, (first + i) % count);
+    return call_with_bindings(lower, call->routine, arguments);
 }
 
 Scalar call_with_values(Lowering *lower, Builder *builder, Routine *routine, const Scalar *arguments) {

@@ -44,6 +44,10 @@ static Scalar divide_in_two_steps(Lowering *lower, ExprKind kind, Scalar value, 
     return combine(lower, OP_OR, result, combine(lower, OP_AND, value, scalar_constant(lower, (1 << bits) - 1, 2)));
 }
 
+static Value *ones_if_zero(Lowering *lower, Scalar value) {
+    return negate(lower, (Scalar){is_zero(lower, value), NULL}).low;
+}
+
 static Scalar divide_unsigned(Lowering *lower, ExprKind kind, Scalar a, Scalar b) {
     bool wants_quotient = kind == EXPR_DIVIDE;
     int number = scalar_number(b), size = scalar_size(a);
@@ -55,7 +59,7 @@ static Scalar divide_unsigned(Lowering *lower, ExprKind kind, Scalar a, Scalar b
         Value *low = hard_op(lower, wants_quotient ? OP_DIV : OP_MOD, a.low, b.low);
         if (size == 1 || !wants_quotient)
             return (Scalar){low, a.high};
-        return (Scalar){low, negate(lower, (Scalar){is_zero(lower, b), NULL}).low};
+        return (Scalar){low, ones_if_zero(lower, b)};
     }
     if (wants_speed(lower) && number > 0 && number <= MAX_TABLE_DIVISOR)
         return divide_by_bytes(lower, kind, a, number);
@@ -63,9 +67,10 @@ static Scalar divide_unsigned(Lowering *lower, ExprKind kind, Scalar a, Scalar b
         return divide_in_two_steps(lower, kind, a, number);
     if (!fits_byte(b))
         return call_runtime(lower, wants_quotient ? "DivideWords" : "ModuloWords", a, b);
-    Scalar divisor = {b.low, NULL};
-    return resize(lower, call_runtime(lower, wants_quotient ? "DivideWordByByte" : "ModuloWordByByte", a, divisor),
-                  false, 2);
+    if (wants_quotient)
+        return call_runtime(lower, "DivideWordByByte", a, (Scalar){b.low, NULL});
+    Value *low = call_runtime(lower, "ModuloWordByByte", a, (Scalar){b.low, NULL}).low;
+    return (Scalar){low, build_op(&lower->builder, OP_AND, a.high, ones_if_zero(lower, b), NULL)};
 }
 
 /* The magnitude of a sign-extended byte fits in a byte. */

@@ -92,6 +92,9 @@ static Visit begin_visit(Lowering *lower, Routine *routine) {
     facts->effects.reads = bits_new(lower->arena, lower->effect_bits);
     facts->effects.writes = bits_new(lower->arena, lower->effect_bits);
     Scan scan = {.lower = lower, .effects = &facts->effects};
+    facts->effects.waits = facts->effects.calls_external = routine->is_external;
+    for (int id = 0; routine->is_external && id < lower->effect_bits; id++)
+        bits_add(facts->effects.writes, id);
     scan_statements(&scan, routine_body(lower->program, routine));
     return (Visit){&facts->effects, scan.callees, 0};
 }
@@ -117,6 +120,7 @@ const Effects *routine_effects(Lowering *lower, Routine *routine) {
         bits_unite(visit->effects->reads, inner->reads, bits_words(lower->effect_bits));
         bits_unite(visit->effects->writes, inner->writes, bits_words(lower->effect_bits));
         visit->effects->waits |= inner->waits;
+        visit->effects->calls_external |= inner->calls_external;
         visit->next++;
     }
     return result;
@@ -129,7 +133,7 @@ static bool may_write(Lowering *lower, Routine *routine, const Variable *global)
 bool may_write_counter(Lowering *lower, const Stmt *loop) {
     const Variable *counter = loop->target->variable;
     bool is_global = counter->storage == STORAGE_GLOBAL && !is_runtime_variable(counter);
-    if (counter->is_named_by_asm || !(is_global || counter->storage == STORAGE_LOCAL))
+    if (is_exposed(counter) || !(is_global || counter->storage == STORAGE_LOCAL))
         return true;
     if (!is_global && !counter->is_referenced)
         return false;

@@ -50,6 +50,8 @@ static void lower_initialiser(Lowering *lower) {
     lower->activation = &activation;
     set_origin(lower, activation.routine->span);
     initialise_globals(lower);
+    if (lower->options.foreign)
+        initialise_foreign(lower);
     build_return(&lower->builder, NULL);
     lower->activation = NULL;
     finish_function(lower);
@@ -60,7 +62,10 @@ static void drain_queue(Lowering *lower) {
         if (lower->diag->error_count > lower->old_error_count)
             break;
         start_function(lower, instance->function);
-        lower_instance(lower, instance);
+        if (instance->references)
+            lower_instance(lower, instance);
+        else
+            lower_callback(lower, instance->routine);
         finish_function(lower);
     }
     lower->queue.count = 0;
@@ -71,6 +76,8 @@ static void lower_all(Lowering *lower) {
     FOR_EACH (Variable *, variable, program->variables)
         if (variable->storage == STORAGE_GLOBAL && variable->is_assigned && !is_runtime_variable(variable))
             variable_memory(lower, variable, false);
+    if (lower->options.foreign)
+        start_foreign(lower);
     lower->module->reset = runtime_function(lower, "Reset", false);
     lower->module->nmi = runtime_function(lower, "Nmi", true);
     drain_queue(lower);
@@ -82,6 +89,10 @@ static void lower_all(Lowering *lower) {
     }
     if (lower->initialiser)
         lower_initialiser(lower);
+    if (lower->diag->error_count > lower->old_error_count)
+        return;
+    if (lower->options.foreign)
+        check_foreign_recursion(lower);
     find_sharing(lower->module, &lower->scratch);
 }
 

@@ -1,12 +1,12 @@
 /* From the typed tree to SSA. */
 #pragma once
-#include "front/tree.h"
-#include "ir/ir.h"
+#include "lower/foreign.h"
 
 typedef struct {
     OptimizeLevel level;
     bool debug;
     int vblank_reserve; /* cycles of VBlank that the tile queue must leave for the rest of the handler */
+    Foreign *foreign;   /* linked code, or NULL */
 } LowerOptions;
 
 typedef enum { TRAP_INDEX, TRAP_ZERO_DIVISOR, TRAP_ASSERT, TRAP_CARRY, TRAP_HANDLE } TrapCause;

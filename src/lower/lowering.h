@@ -55,13 +55,14 @@ typedef struct {
 typedef struct {
     Routine *routine;
     Function *function;
-    /* By parameter; of an index, only the size counts. `memory` is NULL when it is passed by value. */
+    /* By parameter; of an index, only the size counts. `memory` is NULL when it is passed by value. NULL for
+     * the function that linked code calls it through. */
     const Place *references;
 } Instance;
 
 typedef struct {
     Bits *reads, *writes; /* the user's globals, by id */
-    bool waits;
+    bool waits, calls_external;
 } Effects;
 
 typedef struct {
@@ -110,6 +111,7 @@ struct Lowering {
     VEC(Memory *) initialised;
     Function *initialiser;
     Object *strings;
+    Memory *foreign_ram;
     long copied_weight;
 
     Builder builder;
@@ -126,6 +128,8 @@ static inline int array_length(const Type *type) { return type->high - type->low
 static inline bool is_runtime_variable(const Variable *variable) {
     return variable->span.source && variable->span.source->is_runtime;
 }
+/* Code that the compiler cannot see through may read and write it, at its address. */
+static inline bool is_exposed(const Variable *variable) { return variable->is_named_by_asm || variable->is_public; }
 static inline bool wants_speed(const Lowering *lower) { return lower->options.level == OPTIMIZE_SPEED; }
 
 /* lower.c */
@@ -276,6 +280,7 @@ void lower_instance(Lowering *lower, const Instance *instance);
 /* Lowers the body here. An argument is a value, or a place for a reference, an array or a record. */
 Scalar lower_body(Lowering *lower, Routine *routine, const Binding *arguments, const Origin *inlined_at);
 Scalar lower_call(Lowering *lower, const Expr *call);
+Scalar call_with_bindings(Lowering *lower, Routine *routine, Binding *arguments);
 Scalar call_with_values(Lowering *lower, Builder *builder, Routine *routine, const Scalar *arguments);
 Scalar call_runtime(Lowering *lower, const char *name, Scalar a, Scalar b);
 Scalar lower_intrinsic(Lowering *lower, const Routine *routine, const Scalar *arguments);
@@ -293,6 +298,15 @@ typedef struct {
     bool calls, calls_user;
 } ExprFacts;
 ExprFacts expr_facts(Lowering *lower, const Expr *expr);
+
+/* foreign.c */
+
+void start_foreign(Lowering *lower);
+void initialise_foreign(Lowering *lower);
+/* Stands in for the statements of an external routine. */
+void lower_external(Lowering *lower, const Routine *routine);
+void lower_callback(Lowering *lower, Routine *routine);
+void check_foreign_recursion(Lowering *lower);
 
 /* sharing.c */
 

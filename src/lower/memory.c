@@ -82,20 +82,23 @@ static Object *new_plane(Lowering *lower, const Memory *memory, int plane) {
     return ir_new_object(lower->module, name, memory->kind, entries);
 }
 
-static void describe(Object *object, const Memory *memory) {
+static void describe(const Lowering *lower, Object *object, const Memory *memory) {
     const Variable *variable = memory->variable;
     const Attribute *align = find_attribute(&variable->attributes, "align");
     object->span = variable->span;
     object->alignment = align ? (int)strtol(align->arguments.items[0], NULL, 10) : 0;
     object->needs_zero_page = find_attribute(&variable->attributes, "zero_page") != NULL;
-    object->is_pinned = variable->is_named_by_asm;
+    object->is_pinned = is_exposed(variable);
     if (memory->kind == OBJECT_PORT) {
         object->address = variable->address;
         object->sharing = SHARED_VOLATILE;
     }
     if (memory->kind == OBJECT_GLOBAL && !is_runtime_variable(variable)) {
         object->is_kept = variable->is_assigned;
-        object->is_set_before_use = is_scalar(variable->type) && !variable->is_named_by_asm;
+        bool starts_as_zero =
+            variable->initial && !variable->initial[0] && !variable->initial[variable->type->size - 1];
+        object->is_set_before_use =
+            !starts_as_zero && is_scalar(variable->type) && !is_exposed(variable) && !lower->options.foreign;
     }
 }
 
@@ -107,7 +110,7 @@ Object *memory_object(Lowering *lower, Memory *memory, int plane) {
                          : new_plane(lower, memory, plane);
     memory->objects[plane] = object;
     if (memory->variable)
-        describe(object, memory);
+        describe(lower, object, memory);
     if (memory->kind == OBJECT_ROM) {
         object->data = plane_data(lower, memory, plane);
         object->lowest_address = memory->lowest_address;
@@ -191,7 +194,7 @@ static ObjectKind object_kind(const Variable *variable) {
     }
     /* The runtime is checked a routine at a time, so what assigns its globals is not known yet. */
     bool is_known = variable->storage == STORAGE_LOCAL || !is_runtime_variable(variable);
-    if (is_known && variable->initial && !variable->is_assigned && !variable->is_named_by_asm)
+    if (is_known && variable->initial && !variable->is_assigned && !is_exposed(variable))
         return OBJECT_ROM;
     return variable->storage == STORAGE_LOCAL ? OBJECT_LOCAL : OBJECT_GLOBAL;
 }
@@ -201,13 +204,13 @@ Memory *variable_memory(Lowering *lower, const Variable *variable, bool in_nmi) 
     Memory **cached = &variable_facts(lower, variable)->memory[in_nmi && kind == OBJECT_LOCAL];
     if (*cached)
         return *cached;
-    bool is_exposed = kind == OBJECT_PORT || variable->is_named_by_asm;
+    bool is_packed = kind == OBJECT_PORT || is_exposed(variable);
     Memory memory = {.variable = variable,
                      .name = variable->name,
                      .type = variable->type,
                      .kind = kind,
-                     .is_packed = is_exposed,
-                     .marks_handles = lower->options.debug && !is_exposed && !is_scalar(variable->type) &&
+                     .is_packed = is_packed,
+                     .marks_handles = lower->options.debug && !is_packed && !is_scalar(variable->type) &&
                                       !is_runtime_variable(variable),
                      .length = supplied_length(lower, variable),
                      .data = variable->initial};

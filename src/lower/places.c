@@ -69,8 +69,26 @@ static void take_constant(Subscript *subscript, Interval bounds) {
     subscript->max = MIN(rest->range.high, bounds.high - number);
 }
 
+/* A byte plus a constant cannot wrap in a word, so the byte serves as the index, within shifted bounds. */
+static Scalar lower_index(Lowering *lower, const Expr *expr, Interval *bounds) {
+    enum { FAR_FROM_WRAPPING = 0x4000 };
+    bool is_sum = expr->kind == EXPR_ADD || expr->kind == EXPR_SUBTRACT;
+    if (!is_sum || expr->type->size == 1 || checks_enabled(lower) || bounds->high > FAR_FROM_WRAPPING)
+        return lower_value(lower, expr);
+    bool is_swapped = expr->kind == EXPR_ADD && expr->left->kind == EXPR_CONSTANT;
+    const Expr *fixed = is_swapped ? expr->left : expr->right;
+    if (fixed->kind != EXPR_CONSTANT || abs(fixed->value) > FAR_FROM_WRAPPING)
+        return lower_value(lower, expr);
+    int number = expr->kind == EXPR_ADD ? fixed->value : -fixed->value;
+    Scalar value = lower_value(lower, is_swapped ? expr->right : expr->left);
+    if (!fits_byte(value))
+        return add(lower, value, scalar_constant(lower, number, 2));
+    *bounds = (Interval){bounds->low - number, bounds->high - number};
+    return value;
+}
+
 static Subscript lower_subscript(Lowering *lower, const Expr *expr, Interval bounds) {
-    Scalar value = lower_value(lower, expr);
+    Scalar value = lower_index(lower, expr, &bounds);
     trap_unless_within(lower, value, expr->type, bounds, expr->span);
     Interval known = scalar_interval(value, expr->type->is_signed);
     int last = bounds.high - bounds.low;
@@ -78,12 +96,12 @@ static Subscript lower_subscript(Lowering *lower, const Expr *expr, Interval bou
         return (Subscript){.constant = MAX(0, MIN(known.low - bounds.low, last))};
 
     int max = MIN(known.high, bounds.high);
-    if (bounds.low < 0 || (max > 255 && bounds.low > 0)) {
+    if (MAX(bounds.low, known.low) < 0 || (max > 255 && bounds.low > 0)) {
         int size = last > 255 ? 2 : 1;
         value = resize(lower, value, expr->type->is_signed, size);
         return (Subscript){0, subtract(lower, value, scalar_constant(lower, bounds.low, size)), last};
     }
-    if (max < bounds.low)
+    if (max < MAX(bounds.low, 0))
         return (Subscript){0};
     Subscript subscript = {-bounds.low, resize(lower, value, false, max > 255 ? 2 : 1), max};
     while (expr->kind == EXPR_CONVERT)
@@ -130,6 +148,11 @@ void store_stored(Lowering *lower, Place place, Scalar value) {
         build_store(&lower->builder, address_of(lower, place, 1), value.high);
 }
 
+/* Hardware, assembly and C take any value but zero for true. */
+static bool is_written_outside(const Memory *memory) {
+    return memory->is_packed && memory->objects[0] && (memory->kind == OBJECT_PORT || memory->objects[0]->is_pinned);
+}
+
 Scalar load_place(Lowering *lower, Place place) {
     Scalar value = load_stored(lower, place);
     if (is_marked(place)) {
@@ -138,7 +161,7 @@ Scalar load_place(Lowering *lower, Place place) {
                     lower->builder.origin->span);
         return combine(lower, OP_AND, value, scalar_constant(lower, ~HANDLE_MARK, 1));
     }
-    if (place.type->kind == TYPE_BOOLEAN && place.memory->kind == OBJECT_PORT)
+    if (place.type->kind == TYPE_BOOLEAN && is_written_outside(place.memory))
         value.low = build_not(&lower->builder, is_zero(lower, value));
     return value;
 }

@@ -72,7 +72,8 @@ Instance *need_instance(Lowering *lower, Routine *routine, bool in_nmi, const Pl
     size_t size = sizeof(Place) * (size_t)routine->parameters.count;
     instance = NEW(lower->arena, Instance);
     instance->routine = routine;
-    instance->references = references ? arena_copy(lower->arena, references, size) : arena_alloc(lower->arena, size);
+    instance->references =
+        references && size ? arena_copy(lower->arena, references, size) : arena_alloc(lower->arena, size + 1);
     instance->function = new_function(lower, routine, in_nmi, instance->references);
     Key key = make_key(lower->arena, routine, in_nmi, references);
     table_put(lower->arena, &lower->instances, key.words, key.size, instance);
@@ -107,14 +108,14 @@ static Binding *bind(Lowering *lower, const Variable *variable, Binding binding)
 }
 
 static Binding *bind_local(Lowering *lower, const Variable *variable) {
-    if (is_scalar(variable->type) && !variable->is_referenced && !variable->is_named_by_asm)
+    if (is_scalar(variable->type) && !variable->is_referenced && !is_exposed(variable))
         return bind(lower, variable, (Binding){.kind = BOUND_SLOT, .slot = new_slot(lower)});
     Memory *memory = variable_memory(lower, variable, lower->builder.function->in_nmi);
     return bind(lower, variable, (Binding){.kind = BOUND_PLACE, .place = whole_place(memory)});
 }
 
 static void bind_parameter(Lowering *lower, const Variable *parameter, const Binding *argument) {
-    bool needs_home = parameter->is_assigned || parameter->is_referenced || parameter->is_named_by_asm;
+    bool needs_home = parameter->is_assigned || parameter->is_referenced || is_exposed(parameter);
     if (argument->kind == BOUND_VALUE && needs_home)
         write_binding(lower, bind_local(lower, parameter), argument->value);
     else
@@ -122,8 +123,6 @@ static void bind_parameter(Lowering *lower, const Variable *parameter, const Bin
 }
 
 static void start_local(Lowering *lower, const Variable *local) {
-    if (local->storage != STORAGE_LOCAL)
-        return;
     const Binding *binding = bind_local(lower, local);
     const uint8_t *initial = local->initial;
     const Type *type = local->type;
@@ -149,8 +148,7 @@ static void end_local(Lowering *lower, const Variable *variable, const Binding *
     Binding *binding = &variable_facts(lower, variable)->binding;
     bool is_borrowed = argument && argument->kind == BOUND_PLACE &&
                        (variable->storage == STORAGE_REFERENCE || argument->place.memory->variable != variable);
-    bool is_own = argument || variable->storage == STORAGE_LOCAL;
-    if (lower->builder.block && binding->kind == BOUND_PLACE && is_own && !is_borrowed)
+    if (lower->builder.block && binding->kind == BOUND_PLACE && !is_borrowed)
         forget_memory(lower, binding->place.memory);
     binding->kind = BOUND_NOT;
 }
@@ -164,9 +162,12 @@ Scalar lower_body(Lowering *lower, Routine *routine, const Binding *arguments, c
         bind_parameter(lower, routine->parameters.items[i], &arguments[i]);
     FOR_EACH (Variable *, local, routine->locals)
         start_local(lower, local);
-    const Binding *result_binding = routine->result ? bind_local(lower, routine->result) : NULL;
+    if (routine->result)
+        start_local(lower, routine->result);
 
-    if (lower->diag->error_count == lower->old_error_count)
+    if (routine->is_external)
+        lower_external(lower, routine);
+    else if (lower->diag->error_count == lower->old_error_count)
         lower_statements(lower, body);
     if (activation.exit) {
         leave_to(lower, activation.exit);
@@ -176,8 +177,8 @@ Scalar lower_body(Lowering *lower, Routine *routine, const Binding *arguments, c
     Scalar result = {0};
     if (routine->result) {
         const Type *type = routine->result->type;
-        result =
-            lower->builder.block ? read_binding(lower, result_binding, type) : scalar_constant(lower, 0, type->size);
+        result = lower->builder.block ? read_binding(lower, &variable_facts(lower, routine->result)->binding, type)
+                                      : scalar_constant(lower, 0, type->size);
         end_local(lower, routine->result, NULL);
     }
     for (int i = 0; i < routine->parameters.count; i++)

@@ -16,6 +16,10 @@ static void note_uses(const Value *value, uint8_t *uses) {
         uses[value->object->id] |= value->op == OP_STORE ? WRITES : READS;
     if (value->op != OP_ASM)
         return;
+    /* Linked code has no lines to tell by. */
+    FOR_EACH (AsmSymbol, symbol, value->assembly->symbols)
+        if (symbol.object && value->assembly->stack_bytes)
+            uses[symbol.object->id] |= READS | WRITES;
     FOR_EACH (AsmLine, line, value->assembly->code->lines) {
         const Object *object =
             line.mnemonic && line.symbol >= 0 ? value->assembly->symbols.items[line.symbol].object : NULL;
