@@ -224,6 +224,8 @@ static Expr *check_element(Checker *c, const Node *node) {
     c->at.keeps_places = false;
     Expr *index = check_index(c, node->right, type->index, type->low, type->high);
     c->at.keeps_places = kept_places;
+    if (is_poison(index) && constant_bytes(array))
+        return index;
     return fold_place(c, new_expr(c, EXPR_ELEMENT, node_extent(node), type->element, array, index));
 }
 

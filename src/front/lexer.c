@@ -7,8 +7,16 @@
 
 static bool is_digit(int c) { return c >= '0' && c <= '9'; }
 static bool is_ascii_letter(int c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
-static bool is_name_byte(int c) { return is_ascii_letter(c) || is_digit(c) || c == '_'; }
 static bool is_line_end(int c) { return c == '\n' || c == '\r'; }
+
+/* The end of the run of ASCII letters, digits and `_` at `at`. */
+static inline int skip_name_bytes(const char *text, int at) {
+    static const char is_name_byte[256] = "................................................xxxxxxxxxx......"
+                                          ".xxxxxxxxxxxxxxxxxxxxxxxxxx....x.xxxxxxxxxxxxxxxxxxxxxxxxxx.....";
+    while (is_name_byte[(uint8_t)text[at]] == 'x')
+        at++;
+    return at;
+}
 
 static int digit_value(int c) { return is_digit(c) ? c - '0' : is_ascii_letter(c) ? (c | 0x20) - 'a' + 10 : INT_MAX; }
 
@@ -44,6 +52,8 @@ static bool starts_directive(const char *text) {
         text++;
     return is_ascii_letter(*text);
 }
+
+static bool may_start_comment(int c) { return c == '{' || c == '(' || c == '/' || c == ';'; }
 
 /* The offset after the comment at `at`; `at` when none starts there; -1 when it never closes. */
 static int comment_end(const Lexer *lexer, int at) {
@@ -91,6 +101,8 @@ static bool skip_blanks(Lexer *lexer, bool *crossed_line) {
             lexer->offset++;
         } else if (c >= 0x80 && is_wide_space(decode_utf8(text + at, &size))) {
             lexer->offset += size;
+        } else if (!may_start_comment(c)) {
+            return true;
         } else {
             bool is_directive = starts_directive(text + at);
             int end = is_directive ? directive_end(lexer, at) : comment_end(lexer, at);
@@ -108,8 +120,7 @@ static TokenKind read_name(Lexer *lexer, Token *token) {
     const char *text = lexer->source->text;
     int start = lexer->offset, at = start + (text[start] == '@');
     for (int size;; at += size) {
-        while (is_name_byte(text[at]))
-            at++;
+        at = skip_name_bytes(text, at);
         if (!(text[at] & 0x80) || !is_wide_letter(decode_utf8(text + at, &size)))
             break;
     }
@@ -269,7 +280,7 @@ static TokenKind read_punctuation(Lexer *lexer) {
     if (!kind || (kind >= TOKEN_HASH && !lexer->in_asm))
         return read_stray(lexer);
     lexer->offset++;
-    for (int i = 0; i < COUNT_OF(pairs); i++)
+    for (int i = 0; i < COUNT_OF(pairs) && text[1] >= '<' && text[1] <= '>'; i++)
         if (text[0] == pairs[i].first && text[1] == pairs[i].second) {
             lexer->offset++;
             return pairs[i].kind;
@@ -321,8 +332,7 @@ void skip_routine_body(Lexer *lexer) {
     while (text[at] && !(is_in_body && depth == 0)) {
         int start = at;
         if (is_ascii_letter(text[at])) {
-            while (is_name_byte(text[at]))
-                at++;
+            at = skip_name_bytes(text, at);
             const char *word = text + start;
             int length = at - start;
             if (IS_WORD("end", word, length)) {
@@ -336,12 +346,13 @@ void skip_routine_body(Lexer *lexer) {
                 depth++;
             }
         } else if (text[at] == ' ') {
-            at++;
+            while (text[at] == ' ')
+                at++;
         } else if (text[at] == '\'') {
             at += 1 + (int)strcspn(text + at + 1, "'");
             at += text[at] != 0;
         } else {
-            int end = comment_end(lexer, at);
+            int end = may_start_comment(text[at]) ? comment_end(lexer, at) : at;
             at = MAX(end, at + 1);
         }
     }
