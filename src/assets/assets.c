@@ -41,6 +41,16 @@ static void load_mirroring(const Loader *loader) {
     }
 }
 
+static void load_sprite_size(const Loader *loader) {
+    const SettingValue *value = setting_last(loader->settings, SETTING_SPRITE_SIZE);
+    if (value && strcasecmp(value->text, "8x16") == 0) {
+        loader->assets->sprite_height = 16;
+    } else if (value && strcasecmp(value->text, "8x8") != 0) {
+        diag_error(loader->diag, place_of(loader, value), E_SPRITE_SIZE, "'%s' is no size of sprite", value->text);
+        diag_fix(loader->diag, "write 8x8 or 8x16");
+    }
+}
+
 static void load_chr(const Loader *loader) {
     const SettingValue *value = setting_last(loader->settings, SETTING_CHR);
     if (!value)
@@ -198,6 +208,7 @@ Assets *new_assets(Arena *arena, Diagnostics *diag) {
 Assets *load_assets(Arena *arena, Diagnostics *diag, const Source *program, const Settings *settings) {
     Loader loader = {arena, diag, program, settings, new_assets(arena, diag)};
     load_mirroring(&loader);
+    load_sprite_size(&loader);
     load_chr(&loader);
     load_metasprites(&loader);
     load_collision_map(&loader);

@@ -181,10 +181,10 @@ void finish_tiles(Assets *assets, const ProgramNeeds *needs) {
     if (needs->background_table >= 0 && needs->background_table != assets->background_table)
         asset_error(file, E_PATTERN_TABLE, "pass that table to nes.set_pattern_tables, or remove the call",
                     "its tiles are in pattern table %d, which the program never shows", assets->background_table);
-    for (int glyph = '!'; glyph <= '~' && !assets->has_chr; glyph++)
-        if (needs->glyphs[glyph] && assets->tile_taken[glyph])
+    for (int tile = 0; tile < TABLE_TILES; tile++)
+        if (needs->printed[tile] && assets->imports->is_imported[assets->background_table * TABLE_TILES + tile])
             asset_error(file, E_CHR_FULL, "repeat more tiles, or print capitals only",
-                        "the pictures leave no room for the font's '%c': the limit is 256 background tiles, "
-                        "or 158 beside the whole font",
-                        glyph);
+                        "the pictures take tile %d, which the font needs: the limit is 256 background tiles, or 158 "
+                        "beside the whole font",
+                        tile);
 }

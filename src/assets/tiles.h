@@ -58,7 +58,7 @@ void keep_sprite_tiles(Assets *assets);
 /* What the checked program asks of the CHR. */
 typedef struct {
     int background_table, sprite_table; /* its own choices, or -1 */
-    bool glyphs[TABLE_TILES];           /* the characters that it may print */
+    bool printed[TABLE_TILES];          /* the tiles that its text may show */
 } ProgramNeeds;
 
 /* Numbers the patterns of all components, and reports imported tiles that are in the program's way. */

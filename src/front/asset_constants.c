@@ -256,16 +256,21 @@ static bool is_used(const Program *program, const char *builtin) {
     return routine && routine->is_used;
 }
 
+static void note_printed(const Program *program, ProgramNeeds *needs, int character) {
+    needs->printed[program->charmap ? program->charmap[character] : character] = true;
+}
+
 void finish_assets(Arena *arena, Diagnostics *diag, Program *program) {
-    (void)arena;
-    (void)diag;
+    assert(arena == program->assets->arena && diag == program->assets->diag);
     const Routine *setter = find_runtime_routine(program, "set_pattern_tables");
     ProgramNeeds needs = {.background_table = chosen_table(setter, 0), .sprite_table = chosen_table(setter, 1)};
-    for (int c = '0'; c <= '9'; c++)
-        needs.glyphs[c] = is_used(program, "print_number") || is_used(program, "print_score");
+    if (is_used(program, "print_number") || is_used(program, "print_score"))
+        for (int digit = '0'; digit <= '9'; digit++)
+            note_printed(program, &needs, digit);
     const Bytes *strings = &program->strings;
-    for (int at = 0; at < strings->count && is_used(program, "print"); at += 1 + strings->items[at])
-        for (int i = 1; i <= strings->items[at]; i++)
-            needs.glyphs[strings->items[at + i]] = true;
+    if (is_used(program, "print"))
+        for (int at = 0; at < strings->count; at += 1 + strings->items[at])
+            for (int i = 1; i <= strings->items[at]; i++)
+                note_printed(program, &needs, strings->items[at + i]);
     finish_tiles(program->assets, &needs);
 }

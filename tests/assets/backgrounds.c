@@ -104,7 +104,7 @@ static void art_that_cannot_fit_is_located(void **state) {
 static void the_font_is_displaced_last(void **state) {
     Fixture *fixture = *state;
     ProgramNeeds needs = {.background_table = -1, .sprite_table = -1};
-    memset(needs.glyphs, true, sizeof needs.glyphs);
+    memset(needs.printed + ' ', true, '~' - ' ' + 1);
     write_png(fixture, "a.png", WIDTH, HEIGHT, random_picture(&fixture->arena, 5, 150), four_palettes);
     assert_non_null(screen_from(fixture, "a.png"));
     finish_tiles(fixture->assets, &needs);
@@ -142,13 +142,21 @@ static void flags_keep_their_error_codes(void **state) {
         SettingId id;
         int code;
     } cases[] = {
-        {"absent", SETTING_CHR, 6002},        {".", SETTING_CHR, 6003},
-        {"short", SETTING_CHR, 6004},         {"short", SETTING_NAMETABLE_TILES, 6005},
-        {"absent", SETTING_NAMETABLE, 6006},  {".", SETTING_NAMETABLE, 6007},
-        {"short", SETTING_NAMETABLE, 6008},   {"both", SETTING_MIRRORING, 6010},
-        {"absent", SETTING_METASPRITE, 6011}, {".", SETTING_METASPRITE, 6012},
-        {"short", SETTING_METASPRITE, 6013},  {"absent", SETTING_COLLISION_MAP, 6019},
-        {".", SETTING_COLLISION_MAP, 6020},   {"short", SETTING_COLLISION_MAP, 6021},
+        {"absent", SETTING_CHR, 6002},
+        {".", SETTING_CHR, 6003},
+        {"short", SETTING_CHR, 6004},
+        {"short", SETTING_NAMETABLE_TILES, 6005},
+        {"absent", SETTING_NAMETABLE, 6006},
+        {".", SETTING_NAMETABLE, 6007},
+        {"short", SETTING_NAMETABLE, 6008},
+        {"both", SETTING_MIRRORING, 6010},
+        {"16", SETTING_SPRITE_SIZE, 6033},
+        {"absent", SETTING_METASPRITE, 6011},
+        {".", SETTING_METASPRITE, 6012},
+        {"short", SETTING_METASPRITE, 6013},
+        {"absent", SETTING_COLLISION_MAP, 6019},
+        {".", SETTING_COLLISION_MAP, 6020},
+        {"short", SETTING_COLLISION_MAP, 6021},
     };
     write_text(fixture, "short", "0101");
     for (int i = 0; i < COUNT_OF(cases); i++) {
