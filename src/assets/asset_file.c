@@ -1,6 +1,7 @@
 #include "assets/asset_file.h"
 
 #include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
 #include <string.h>
 #include <strings.h>
@@ -44,6 +45,19 @@ AssetFile *open_asset(Assets *assets, AssetRole role, const char *path, Span ask
                       "check the name; a relative path starts from the source file's folder");
 }
 
+/* Case does not matter where the link was made, on Windows or macOS. */
+static const char *find_beside(Arena *arena, const char *file, const char *name) {
+    const char *found = NULL;
+    DIR *folder = opendir(path_beside(arena, file, "."));
+    for (const struct dirent *entry; folder && (entry = readdir(folder)) != NULL;)
+        if (strcasecmp(entry->d_name, name) == 0 && (!found || strcmp(entry->d_name, found) < 0))
+            found = arena_format(arena, "%s", entry->d_name);
+    if (folder)
+        closedir(folder);
+    const char *exact = path_beside(arena, file, name);
+    return found && access(exact, F_OK) != 0 ? path_beside(arena, file, found) : exact;
+}
+
 AssetFile *open_linked_asset(AssetFile *parent, AssetRole role, const char *link) {
     Arena *arena = parent->arena;
     char *portable = arena_string(arena, link, strlen(link));
@@ -51,7 +65,7 @@ AssetFile *open_linked_asset(AssetFile *parent, AssetRole role, const char *link
         *at = '/';
     const char *path = path_beside(arena, parent->path, portable);
     if (access(path, F_OK) != 0)
-        path = path_beside(arena, parent->path, path_base_name(portable));
+        path = find_beside(arena, parent->path, path_base_name(portable));
     return read_asset((AssetFile){.assets = parent->assets,
                                   .arena = arena,
                                   .parent = parent,

@@ -89,9 +89,9 @@ static Sheet *read_metasprite_file(AssetFile *file, Drawings *drawings) {
     Sheet *sheet = NULL;
     if (is_session(file) || is_metasprite_bank(file)) {
         read_session_metasprites(file);
-    } else if (is_png(file)) {
+    } else if (is_png(file) || asset_has_extension(file, ".ase") || asset_has_extension(file, ".aseprite")) {
         asset_error(file, E_METASPRITE_KIND, "in Aseprite, export the sprite sheet with JSON data, and name the JSON",
-                    "an image alone does not say where its frames are");
+                    "this is a picture, not the JSON that describes a sprite sheet");
     } else {
         Json root = parse_json(file, E_METASPRITE_SYNTAX);
         if (is_aseprite_sheet(&root))

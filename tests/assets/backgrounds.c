@@ -253,7 +253,7 @@ static void tilesets_give_metatiles_and_screens(void **state) {
     write_png(fixture, "art/tiles.png", 68, 34, &sheet[0][0], NULL);
     write_text(fixture, "art/tiles.tsx",
                "<tileset tilewidth='32' tileheight='32' margin='1' spacing='2'>"
-               "<image source='C:\\Users\\art\\tiles.png'/></tileset>");
+               "<image source='C:\\Users\\art\\Tiles.PNG'/></tileset>");
     write_text(fixture, "a.tmx",
                "<map width='3' height='1' tilewidth='32' tileheight='32'>"
                "<tileset firstgid='5' source='art\\tiles.tsx'/>"
