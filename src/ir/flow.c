@@ -142,6 +142,11 @@ int *ir_count_uses(const Function *function, Arena *arena) {
     return uses;
 }
 
+static bool enters_loop(const Block *block) {
+    const Block *next = block->succs.count == 1 ? block->succs.items[0] : block;
+    return next->loop && next->loop->header == next && next->id >= block->id && block->preds.count == 1;
+}
+
 static float branch_chance(const Block *block) {
     const Value *branch = block->last, *condition = branch->args[0];
     if (branch->number != CHANCE_UNKNOWN)
@@ -150,6 +155,15 @@ static float branch_chance(const Block *block) {
         bool stays = ir_loop_contains(block->loop, block->succs.items[0]);
         if (stays != ir_loop_contains(block->loop, block->succs.items[1]))
             return stays ? 0.88F : 0.12F;
+    }
+    bool enters = enters_loop(block->succs.items[0]);
+    if (enters != enters_loop(block->succs.items[1]))
+        return enters ? 0.75F : 0.25F;
+    if (condition->op == OP_GE && ir_is_const(condition->args[1])) {
+        /* As if every value in the range were equally likely, but no test is written to be pointless. */
+        Range range = condition->args[0]->range;
+        float share = (float)(range.high - condition->args[1]->number + 1) / (float)(range.high - range.low + 1);
+        return MAX(0.25F, MIN(share, 0.75F));
     }
     return condition->op == OP_EQ ? 0.3F : 0.5F;
 }

@@ -21,14 +21,19 @@ static Range *contents_of(const Optimizer *opt, const Object *object) {
     return object->id < opt->contents.count ? opt->contents.items[object->id] : NULL;
 }
 
+static Range held_range(const Optimizer *opt, const Value *load, Range index) {
+    const Range *contents = contents_of(opt, load->object);
+    Extent extent = extent_of(load, index);
+    Range range = contents ? RANGE_NONE : RANGE_ANY;
+    for (int at = extent.low; at <= extent.high && !range_same(range, RANGE_ANY); at++)
+        range = range_union(range, contents[at]);
+    return range;
+}
+
 Range loaded_range(const Optimizer *opt, const Value *load, Range index) {
     if (load->object->kind == OBJECT_ROM)
         return load->object->data ? range_of_rom(load->object, load->number, index, ir_page(load) != NULL) : RANGE_ANY;
-    const Range *contents = contents_of(opt, load->object);
-    Extent extent = extent_of(load, index);
-    Range range = RANGE_NONE;
-    for (int at = extent.low; contents && at <= extent.high && !range_same(range, RANGE_ANY); at++)
-        range = range_union(range, contents[at]);
+    Range range = held_range(opt, load, index);
     return range_is_empty(range) ? RANGE_ANY : range;
 }
 
@@ -117,18 +122,66 @@ static void start_contents(Optimizer *opt) {
     }
 }
 
+/* Contents grow from nothing until no store adds to them, so bytes that are only copied among themselves stay narrow.
+ * A store that keeps growing, as a counter's does, jumps to the bound that its own range gives on that side. */
+
+enum { MAX_DEPTH = 3, PATIENT_ROUNDS = 2, MAX_ROUNDS = 8 };
+
+static Range range_so_far(const Optimizer *opt, const Value *value, int depth) {
+    Range range = RANGE_NONE, args[3] = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
+    if (value->op == OP_LOAD && value->object->kind == OBJECT_GLOBAL) {
+        range = held_range(opt, value, ir_index(value) ? ir_index(value)->range : args[0]);
+    } else if (depth < MAX_DEPTH && value->op == OP_PHI && value->arg_count <= 4) {
+        for (int i = 0; i < value->arg_count; i++)
+            range = range_union(range, range_so_far(opt, value->args[i], depth + 1));
+    } else if (depth < MAX_DEPTH && ir_is_pure(value->op)) {
+        for (int i = 0; i < value->arg_count; i++)
+            args[i] = range_so_far(opt, value->args[i], depth + 1);
+        range = range_of_op(value->op, args[0], args[1], args[2]);
+    } else {
+        return value->range;
+    }
+    return range_intersect(range, value->range);
+}
+
+typedef struct {
+    const Value *store;
+    Range added;
+} Writer;
+
+static bool add_store(const Optimizer *opt, Writer *writer, int round) {
+    const Value *stored = writer->store->args[0];
+    Range bound = stored->range, old = writer->added;
+    if (range_same(old, bound))
+        return false;
+    Range range = round < MAX_ROUNDS ? range_union(old, range_so_far(opt, stored, 0)) : bound;
+    if (range_same(range, old))
+        return false;
+    if (round >= PATIENT_ROUNDS && !range_is_empty(old))
+        range = (Range){range.low < old.low ? bound.low : old.low, range.high > old.high ? bound.high : old.high,
+                        bound.ones};
+    writer->added = range;
+    Range *contents = contents_of(opt, writer->store->object);
+    Extent extent = access_extent(writer->store);
+    for (int at = extent.low; at <= extent.high; at++)
+        contents[at] = range_union(contents[at], range);
+    return true;
+}
+
 void find_contents(Optimizer *opt) {
     start_contents(opt);
+    VEC(Writer) writers = {0};
     FOR_EACH (Function *, function, opt->module->functions)
         FOR_EACH (Block *, block, function->blocks)
-            for (const Value *value = block->first; value; value = value->next) {
-                Range *contents = value->op == OP_STORE ? contents_of(opt, value->object) : NULL;
-                if (!contents)
-                    continue;
-                Extent extent = access_extent(value);
-                for (int at = extent.low; at <= extent.high; at++)
-                    contents[at] = range_union(contents[at], value->args[0]->range);
-            }
+            for (const Value *value = block->first; value; value = value->next)
+                if (value->op == OP_STORE && contents_of(opt, value->object))
+                    PUSH(&opt->scratch, writers, (Writer){value, RANGE_NONE});
+    bool grew = true;
+    for (int round = 0; grew; round++) {
+        grew = false;
+        for (int i = 0; i < writers.count; i++)
+            grew |= add_store(opt, &writers.items[i], round);
+    }
 }
 
 /* A store is idle when no load can reach its bytes, and nobody outside the program looks at them. */

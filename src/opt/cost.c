@@ -47,6 +47,14 @@ int blocks_size(const BlockList *blocks) {
     return bytes;
 }
 
+float blocks_cycles(const BlockList *blocks) {
+    float cycles = 0;
+    FOR_EACH (Block *, block, *blocks)
+        for (const Value *value = block->first; value; value = value->next)
+            cycles += block->frequency * value_cost(value).cycles;
+    return cycles / blocks->items[0]->frequency;
+}
+
 typedef struct {
     const Optimizer *opt;
     const BlockList *blocks;

@@ -9,6 +9,8 @@ typedef struct {
 
 Cost value_cost(const Value *value);
 int blocks_size(const BlockList *blocks);
+/* For each run of the first. */
+float blocks_cycles(const BlockList *blocks);
 
 /* A copy of the blocks in which the parameters, or the first block's phis, have the ranges in `known` (by value id,
  * which this fills in further): its bytes, and the cycles it saves on each run of the first block. */

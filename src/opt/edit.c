@@ -53,3 +53,45 @@ Value *first_non_phi(const Block *block) {
         value = value->next;
     return value;
 }
+
+bool same_operation(const Value *a, const Value *b) {
+    if (a->op != b->op || a->object != b->object || a->number != b->number || a->arg_count != b->arg_count)
+        return false;
+    int swapped = ir_commutes(a->op) && a->args[0] != b->args[0];
+    for (int i = 0; i < a->arg_count; i++)
+        if (a->args[i] != b->args[i < 2 ? i ^ swapped : i])
+            return false;
+    return true;
+}
+
+bool only_decides(const Value *value) {
+    const Value *ending = value->block->last;
+    return (value->op == OP_GE || value->op == OP_EQ) && ending->op == OP_BRANCH && ending->args[0] == value;
+}
+
+bool adds_constant(const Value *value) {
+    return value->op == OP_ADD && ir_is_const(value->args[1]) && ir_is(value->args[2], 0);
+}
+
+Block *gather_preds(Block *block, const BlockList *preds) {
+    Builder builder = {block->function, ir_new_block(block->function), NULL, block->last->origin};
+    Block *mouth = builder.block;
+    build_jump(&builder, block);
+    FOR_EACH (Block *, pred, *preds) {
+        PUSH(block->function->module->arena, mouth->preds, pred);
+        pred->succs.items[ir_succ_index(pred, block)] = mouth;
+        mouth->frequency = MIN(mouth->frequency + pred->frequency, block->frequency);
+    }
+    FOR_EACH_PHI (phi, block) {
+        Value *merged = phi->args[ir_pred_index(block, preds->items[0])];
+        if (preds->count > 1) {
+            merged = new_phi(mouth);
+            FOR_EACH (Block *, pred, *preds)
+                merged->args[pred_at] = phi->args[ir_pred_index(block, pred)];
+        }
+        phi->args[phi->arg_count - 1] = merged;
+    }
+    FOR_EACH (Block *, pred, *preds)
+        ir_remove_pred(block, ir_pred_index(block, pred));
+    return mouth;
+}

@@ -1,4 +1,4 @@
-/* Changes to control flow that several passes make. */
+/* Small edits and questions that several passes share. */
 #pragma once
 #include "ir/builder.h"
 
@@ -8,7 +8,16 @@ void drop_successor(Block *block, int index, int instead);
 void keep_successor(Block *block, int index);
 /* Exchanges a branch's successors. */
 void swap_successors(Block *block);
+/* Leads some of a block's predecessors through a new block, which it returns. */
+Block *gather_preds(Block *block, const BlockList *preds);
 
 Builder builder_before(Value *value);
 Value *new_phi(Block *block);
 Value *first_non_phi(const Block *block);
+
+/* The same instruction of the same arguments. */
+bool same_operation(const Value *a, const Value *b);
+/* A comparison for its block's branch, which is as quick to make there as to load from elsewhere. */
+bool only_decides(const Value *value);
+/* x + k, with no carry in. */
+bool adds_constant(const Value *value);

@@ -1,4 +1,5 @@
 /* Moves work that gives the same result on every turn out of its loop. Needs shape_loops and frequencies. */
+#include "opt/edit.h"
 #include "opt/loops.h"
 #include "opt/memory.h"
 #include "opt/passes.h"
@@ -22,12 +23,6 @@ static bool can_hoist(const Loop *loop, const ValueList *effects, const Value *v
         if (may_change(effect, value))
             return false;
     return true;
-}
-
-/* A test is as quick as loading its saved result. */
-static bool only_decides(const Value *value) {
-    const Value *ending = value->block->last;
-    return (value->op == OP_GE || value->op == OP_EQ) && ending->op == OP_BRANCH && ending->args[0] == value;
 }
 
 bool hoist_invariants(Optimizer *opt, Function *function) {

@@ -49,6 +49,7 @@ void improve(Optimizer *opt, Function *function) {
         if (round < 2)
             changed |= improve_loops(opt, function);
         changed |= run_pass(opt, function, remove_dead_stores);
+        changed |= run_pass(opt, function, merge_heads);
         if (changed)
             clean(opt, function);
         find_block_frequencies(opt, function);
@@ -119,11 +120,14 @@ static void finish(Optimizer *opt, bool *changed) {
         run_pass(opt, function, shape_loops);
         if (!is_plain)
             run_pass(opt, function, count_down);
+        find_block_frequencies(opt, function);
+        run_pass(opt, function, merge_tails);
         clean(opt, function);
         find_block_frequencies(opt, function);
         if (!is_plain)
             run_pass(opt, function, sink_values);
         run_pass(opt, function, tidy_flow_and_loops);
+        run_pass(opt, function, chain_sums);
         run_pass(opt, function, pair_carries);
     }
 }

@@ -43,6 +43,9 @@ FunctionPass count_down;
 FunctionPass gather_switches;
 FunctionPass expand_switches;
 FunctionPass sink_values;
+FunctionPass merge_heads;
+FunctionPass merge_tails;
+FunctionPass chain_sums;
 FunctionPass pair_carries;
 
 /* Whole-program passes. */

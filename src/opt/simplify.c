@@ -6,6 +6,8 @@
 #include "opt/loops.h"
 #include "opt/passes.h"
 
+enum { FIRST_PORT = 0x2000 };
+
 typedef struct {
     const Block *scope;
     Value *value;
@@ -68,16 +70,6 @@ static Term term_of(const Value *value) {
 
 /* Value numbering */
 
-static bool same_operation(const Value *a, const Value *b) {
-    if (a->op != b->op || a->object != b->object || a->number != b->number || a->arg_count != b->arg_count)
-        return false;
-    int swapped = ir_commutes(a->op) && a->args[0] != b->args[0];
-    for (int i = 0; i < a->arg_count; i++)
-        if (a->args[i] != b->args[i < 2 ? i ^ swapped : i])
-            return false;
-    return true;
-}
-
 static void number_value(Simplifier *s, Value *value) {
     uint32_t hash = value->op * 977U + (uint32_t)value->number * 131U + (value->object ? value->object->id * 8191U : 0);
     for (int i = 0; i < value->arg_count; i++)
@@ -139,7 +131,10 @@ static void simplify_pure(Simplifier *s, Value *value) {
 /* The offset that makes `a[x + k]` into `a[x]`, when it is known whether the sum wraps. */
 static bool offset_without_sum(const Simplifier *s, const Value *access, int *offset) {
     Value *sum = ir_index(access);
-    if (ir_page(access) || sum->op != OP_ADD || access->object->kind == OBJECT_PORT)
+    if (ir_page(access) || sum->op != OP_ADD)
+        return false;
+    /* Crossing a page makes the 6502 read another address first, which hardware would notice. */
+    if (access->object->kind == OBJECT_PORT && access->object->address + access->object->size > FIRST_PORT)
         return false;
     ir_resolve_args(sum);
     if (!ir_is_const(sum->args[1]) || !ir_is(sum->args[2], 0))

@@ -35,10 +35,6 @@ typedef struct {
     VEC(Candidate *) candidates;
 } Tabulator;
 
-static bool adds_constant(const Value *value) {
-    return value->op == OP_ADD && ir_is_const(value->args[1]) && ir_is(value->args[2], 0);
-}
-
 static Chain chain_of(const Chain *chains, Value *value) {
     Chain alone = {.root = value}, chain = {.cycles = value_cost(value).cycles, .length = 1};
     bool reads_table = value->op == OP_LOAD && value->object->kind == OBJECT_ROM && value->object->data &&

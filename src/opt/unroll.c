@@ -5,7 +5,8 @@
 #include "opt/inline.h"
 #include "opt/loops.h"
 
-enum { MAX_UNROLLED_BYTES = 5000 };
+enum { MAX_UNROLLED_BYTES = 5000, SMALL_BYTES = 400 };
+#define LEAST_SHARE 0.07F
 
 typedef struct {
     Optimizer *opt;
@@ -24,6 +25,9 @@ static bool repays(Optimizer *opt, const Loop *loop, LoopCount count, float rate
     }
     Cost copy = estimate_copy(opt, &loop->blocks, known);
     if (copy.bytes * count.trips > MAX_UNROLLED_BYTES)
+        return false;
+    /* A gain that is lost in the loop's other work is not worth the build time either. */
+    if (copy.bytes * count.trips > SMALL_BYTES && copy.cycles < LEAST_SHARE * blocks_cycles(&loop->blocks))
         return false;
     int growth = copy.bytes * count.trips - blocks_size(&loop->blocks) - 2;
     return buy(opt, copy.cycles * loop->header->frequency, growth, rate);
