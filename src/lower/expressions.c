@@ -9,7 +9,25 @@ static Scalar lower_conversion(Lowering *lower, const Expr *expr) {
     return resize(lower, value, from->is_signed, expr->type->size);
 }
 
+static bool is_bit_test(const Expr *expr) {
+    const Expr *shifted = expr->left;
+    return expr->kind == EXPR_AND && expr->right->kind == EXPR_CONSTANT && expr->right->value == 1 &&
+           shifted->kind == EXPR_SHIFT_RIGHT && shifted->right->kind != EXPR_CONSTANT && !shifted->type->is_signed;
+}
+
+/* `(X shr N) and 1` masks X from a table, and so needs no loop. */
+static Scalar lower_bit_test(Lowering *lower, const Expr *shifted) {
+    Scalar count = lower_value(lower, shifted->right);
+    Scalar value = lower_value(lower, shifted->left);
+    int size = scalar_size(value);
+    Scalar mask = shift(lower, EXPR_SHIFT_LEFT, scalar_constant(lower, 1, size), count, false);
+    Value *bit = build_not(&lower->builder, is_zero(lower, combine(lower, OP_AND, value, mask)));
+    return resize(lower, (Scalar){bit, NULL}, false, size);
+}
+
 static Scalar lower_binary(Lowering *lower, const Expr *expr) {
+    if (is_bit_test(expr))
+        return lower_bit_test(lower, expr->left);
     Scalar right = lower_value(lower, expr->right);
     Scalar left = lower_value(lower, expr->left);
     bool is_signed = expr->type->is_signed;

@@ -69,13 +69,49 @@ static Scalar step(Lowering *lower, Scalar value, bool counts_down) {
     return counts_down ? subtract(lower, value, one) : add(lower, value, one);
 }
 
+/* The high byte gets a loop of its own, so that the inner one counts a byte and the page of `A[I]` is hoisted. */
+static void begin_pages(Lowering *lower, CountedLoop *loop, Scalar first) {
+    write_slot(lower, loop->slot, first);
+    loop->page_header = begin_loop(lower);
+    loop->counter.high = read_slot(lower, loop->slot, 2).high;
+    int stop = new_slot(lower);
+    write_slot(lower, stop, scalar_constant(lower, loop->counts_down ? -1 : 0, 1));
+    Fork is_last = new_fork(lower, CHANCE_UNKNOWN);
+    branch_on_equal(lower, (Scalar){loop->counter.high, NULL}, (Scalar){loop->last_page, NULL}, is_last);
+    if (enter(lower, is_last.if_true))
+        write_slot(lower, stop, loop->stop);
+    leave_to(lower, is_last.if_false);
+    enter(lower, is_last.if_false);
+    loop->stop = read_slot(lower, stop, 1);
+    loop->header = begin_loop(lower);
+    loop->counter.low = read_slot(lower, loop->slot, 1).low;
+}
+
+static void end_pages(Lowering *lower, const CountedLoop *loop) {
+    Scalar page = {loop->counter.high, NULL};
+    Block *done = new_block(lower);
+    if (lower->builder.block) {
+        Scalar next = step(lower, page, loop->counts_down);
+        Scalar stop = step(lower, (Scalar){loop->last_page, NULL}, loop->counts_down);
+        write_slot(lower, loop->slot, (Scalar){constant(lower, loop->counts_down ? -1 : 0), next.low});
+        branch_on_equal(lower, next, stop, (Fork){done, loop->page_header, CHANCE_UNKNOWN});
+    }
+    variables_seal(lower->variables, loop->page_header);
+    enter(lower, done);
+}
+
 CountedLoop begin_counting(Lowering *lower, Scalar first, Scalar last, bool is_signed, bool counts_down) {
     Interval values = {scalar_interval(counts_down ? last : first, is_signed).low,
                        scalar_interval(counts_down ? first : last, is_signed).high};
     bool is_small = values.low >= 0 && values.high <= 255;
-    int size = is_small ? 1 : scalar_size(first);
-    CountedLoop loop = {.slot = new_slot(lower), .counts_down = counts_down};
+    bool has_pages = first.high && !is_small && wants_speed(lower) && !lower->builder.function->in_nmi;
+    int size = is_small || has_pages ? 1 : scalar_size(first);
+    CountedLoop loop = {.slot = new_slot(lower), .last_page = last.high, .counts_down = counts_down};
     loop.stop = step(lower, resize(lower, last, false, size), counts_down);
+    if (has_pages) {
+        begin_pages(lower, &loop, first);
+        return loop;
+    }
     write_slot(lower, loop.slot, resize(lower, first, false, size));
     loop.header = begin_loop(lower);
     loop.counter = read_slot(lower, loop.slot, size);
@@ -98,6 +134,8 @@ void end_counting(Lowering *lower, const CountedLoop *loop) {
         ir_remove(loop->bound);
     variables_seal(lower->variables, loop->header);
     enter(lower, done);
+    if (loop->page_header)
+        end_pages(lower, loop);
 }
 
 /* Goes on when the loop has not passed its limit. */

@@ -255,7 +255,8 @@ void lower_repeat(Lowering *lower, const Stmt *stmt);
 void lower_for(Lowering *lower, const Stmt *stmt);
 /* A loop from `first` to `last`, which must not be empty. Its body goes between the two calls. */
 typedef struct {
-    Block *header;
+    Block *header, *page_header;
+    Value *last_page;
     int slot;
     Scalar counter, stop;
     bool counts_down;

@@ -32,6 +32,9 @@ Place indexed_place(Lowering *lower, Place place) {
 Place element_place(Lowering *lower, Place array, const Type *element, int length, Subscript subscript) {
     bool is_packed = array.memory->is_packed;
     int outer_step = is_packed ? 1 : length, inner_step = is_packed ? element->size : 1;
+    bool is_paged = !is_packed && array.index.low && array.max_index * length > 255;
+    if (is_paged && !subscript.value.low)
+        subscript = (Subscript){0, scalar_constant(lower, subscript.constant, 2), subscript.constant};
     Place place = array;
     place.type = element;
     place.entries *= length;
@@ -87,8 +90,19 @@ static Scalar lower_index(Lowering *lower, const Expr *expr, Interval *bounds) {
     return value;
 }
 
-static Subscript lower_subscript(Lowering *lower, const Expr *expr, Interval bounds) {
-    Scalar value = lower_index(lower, expr, &bounds);
+/* An offset is free beside a one-byte index, but takes a two-byte sum beside a longer one. */
+static bool has_free_offset(const Place *array, int length) {
+    int entries = array->entries * length;
+    const Type *element = array->type->element;
+    if (!array->index.low && element->kind != TYPE_ARRAY)
+        return true;
+    for (; element->kind == TYPE_ARRAY; element = element->element)
+        entries *= array_length(element);
+    return entries <= 256;
+}
+
+static Subscript lower_subscript(Lowering *lower, const Expr *expr, Interval bounds, bool uses_offset) {
+    Scalar value = uses_offset ? lower_index(lower, expr, &bounds) : lower_value(lower, expr);
     trap_unless_within(lower, value, expr->type, bounds, expr->span);
     Interval known = scalar_interval(value, expr->type->is_signed);
     int last = bounds.high - bounds.low;
@@ -96,7 +110,7 @@ static Subscript lower_subscript(Lowering *lower, const Expr *expr, Interval bou
         return (Subscript){.constant = MAX(0, MIN(known.low - bounds.low, last))};
 
     int max = MIN(known.high, bounds.high);
-    if (MAX(bounds.low, known.low) < 0 || (max > 255 && bounds.low > 0)) {
+    if (MAX(bounds.low, known.low) < 0 || ((max > 255 || !uses_offset) && bounds.low > 0)) {
         int size = last > 255 ? 2 : 1;
         value = resize(lower, value, expr->type->is_signed, size);
         return (Subscript){0, subtract(lower, value, scalar_constant(lower, bounds.low, size)), last};
@@ -106,7 +120,7 @@ static Subscript lower_subscript(Lowering *lower, const Expr *expr, Interval bou
     Subscript subscript = {-bounds.low, resize(lower, value, false, max > 255 ? 2 : 1), max};
     while (expr->kind == EXPR_CONVERT)
         expr = expr->left;
-    if (max <= 255 && (expr->kind == EXPR_ADD || expr->kind == EXPR_SUBTRACT))
+    if (uses_offset && max <= 255 && (expr->kind == EXPR_ADD || expr->kind == EXPR_SUBTRACT))
         take_constant(&subscript, (Interval){bounds.low, max});
     return subscript;
 }
@@ -119,7 +133,8 @@ Place lower_place(Lowering *lower, const Expr *expr) {
         const Type *type = expr->left->type;
         const Memory *memory = array.memory;
         int length = memory->length && array.type == memory->type ? memory->length : array_length(type);
-        Subscript subscript = lower_subscript(lower, expr->right, (Interval){type->low, type->low + length - 1});
+        Interval bounds = {type->low, type->low + length - 1};
+        Subscript subscript = lower_subscript(lower, expr->right, bounds, has_free_offset(&array, length));
         return element_place(lower, array, type->element, length, subscript);
     }
     assert(expr->kind == EXPR_VARIABLE);
