@@ -1,23 +1,5 @@
 #include "ir/range.h"
 
-static int fill_below(int bits) {
-    bits |= bits >> 1;
-    bits |= bits >> 2;
-    return bits | bits >> 4;
-}
-
-Range range_make(int low, int high, int ones) {
-    high = MIN(high, ones & 255);
-    low = MAX(low, 0);
-    if (low > high)
-        return RANGE_NONE;
-    ones &= high | fill_below(low ^ high);
-    high = MIN(high, ones);
-    return low > high ? RANGE_NONE : (Range){low, high, ones};
-}
-
-Range range_intersect(Range a, Range b) { return range_make(MAX(a.low, b.low), MIN(a.high, b.high), a.ones & b.ones); }
-
 /* The low byte of a number in low..high. */
 static Range wrapped(int low, int high, int ones) {
     bool one_page = (low + 256) / 256 == (high + 256) / 256;

@@ -16,9 +16,24 @@ static inline Range range_union(Range a, Range b) {
     return (Range){MIN(a.low, b.low), MAX(a.high, b.high), a.ones | b.ones};
 }
 
+/* Every bit at or below the highest one. */
+static inline int fill_below(int bits) { return bits ? (int)(~0U >> __builtin_clz((unsigned)bits)) : 0; }
+
 /* Tightens the three parts against each other. */
-Range range_make(int low, int high, int ones);
-Range range_intersect(Range a, Range b);
+static inline Range range_make(int low, int high, int ones) {
+    high = MIN(high, ones & 255);
+    low = MAX(low, 0);
+    if (low > high)
+        return RANGE_NONE;
+    ones &= high | fill_below(low ^ high);
+    high = MIN(high, ones);
+    return low > high ? RANGE_NONE : (Range){low, high, ones};
+}
+
+static inline Range range_intersect(Range a, Range b) {
+    return range_make(MAX(a.low, b.low), MIN(a.high, b.high), a.ones & b.ones);
+}
+
 /* The result of a pure operation. */
 Range range_of_op(Op op, Range a, Range b, Range c);
 /* The bytes that a load from ROM can give. */

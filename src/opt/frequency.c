@@ -15,7 +15,9 @@ typedef struct {
 } LoopRate;
 
 static float edge_flow(const LoopRate *rates, const Block *from, const Block *to) {
-    float flow = from->frequency * ir_edge_chance(from, ir_succ_index(from, to));
+    float flow = from->frequency;
+    if (from->succs.count > 1)
+        flow *= ir_edge_chance(from, from->succs.items[0] != to);
     for (const Loop *loop = from->loop; loop && !ir_loop_contains(loop, to); loop = loop->parent)
         flow *= rates[loop->header->id].exit_scale;
     return flow;
@@ -40,7 +42,7 @@ static void spread(LoopRate *rates, const BlockList *blocks, float start, bool i
 }
 
 static void rate_loop(LoopRate *rates, const Loop *loop) {
-    LoopCount count = count_loop(loop);
+    LoopCount count = was_counted(loop) ? (LoopCount){0} : count_loop(loop);
     if (count.trips) {
         int stays = MAX(1, MIN(99, 100 - (100 + count.trips / 2) / count.trips));
         count.test->last->number = ir_loop_contains(loop, count.test->succs.items[0]) ? stays : 100 - stays;

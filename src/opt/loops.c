@@ -166,3 +166,8 @@ LoopCount count_loop(const Loop *loop) {
     }
     return (LoopCount){0};
 }
+
+bool was_counted(const Loop *loop) {
+    const Block *latch = loop_latch(loop);
+    return latch && latch->last->op == OP_BRANCH && latch->last->number != CHANCE_UNKNOWN;
+}

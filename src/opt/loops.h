@@ -18,6 +18,8 @@ typedef struct {
 
 /* Also narrows the ranges of the counters that it follows. */
 LoopCount count_loop(const Loop *loop);
+/* Whether an earlier count seems to have set the chance of going round again. */
+bool was_counted(const Loop *loop);
 
 /* The stores, calls, assembly and waits in a loop. */
 ValueList loop_effects(const Loop *loop, Arena *arena);

@@ -27,36 +27,38 @@ static bool clean(Optimizer *opt, Function *function) {
     return run_pass(opt, function, tidy_flow) || changed;
 }
 
-static bool improve_loops(Optimizer *opt, Function *function) {
-    if (!function->loops.count)
-        return false;
-    bool changed = false;
-    for (int depth = 0; depth < 3 && run_pass(opt, function, promote_cells); depth++) {
+static bool promote_in_loops(Optimizer *opt, Function *function) {
+    enum { MAX_DEPTH = 3 };
+    int depth = 0;
+    for (; depth < MAX_DEPTH && run_pass(opt, function, promote_cells); depth++)
         run_pass(opt, function, shape_loops);
-        changed = true;
-    }
-    find_block_frequencies(opt, function);
-    return run_pass(opt, function, hoist_invariants) || changed;
+    return depth > 0;
 }
 
 void improve(Optimizer *opt, Function *function) {
-    enum { MAX_ROUNDS = 6 };
+    enum { MAX_ROUNDS = 6, LOOP_ROUNDS = 2 };
     clean(opt, function);
     bool changed = !is_left_plain(opt, function);
     for (int round = 0; changed && round < MAX_ROUNDS; round++) {
         run_pass(opt, function, shape_loops);
         changed = run_pass(opt, function, forward_memory);
-        if (round < 2)
-            changed |= improve_loops(opt, function);
-        changed |= run_pass(opt, function, remove_dead_stores);
+        if (round < LOOP_ROUNDS)
+            changed |= promote_in_loops(opt, function);
+        if (round == 0)
+            find_block_frequencies(opt, function);
+        if (round < LOOP_ROUNDS)
+            changed |= run_pass(opt, function, hoist_invariants);
         changed |= run_pass(opt, function, merge_heads);
         if (changed)
             clean(opt, function);
-        find_block_frequencies(opt, function);
         if (run_pass(opt, function, thread_jumps)) {
             clean(opt, function);
             changed = true;
         }
+    }
+    if (!is_left_plain(opt, function) && run_pass(opt, function, remove_dead_stores)) {
+        run_pass(opt, function, remove_dead_code);
+        run_pass(opt, function, tidy_flow);
     }
 }
 

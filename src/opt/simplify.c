@@ -295,7 +295,7 @@ static bool has_back_edge(const Block *block) {
 
 static void simplify_phis(Simplifier *s, Block *block) {
     bool is_header = has_back_edge(block), is_simple_loop = is_header && block->preds.count == 2;
-    if (is_simple_loop)
+    if (is_simple_loop && !(block->frequency < 10 * COLD_FREQUENCY && was_counted(block->loop)))
         count_loop(block->loop);
     FOR_EACH_PHI (phi, block) {
         ir_resolve_args(phi);
