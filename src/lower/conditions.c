@@ -170,8 +170,7 @@ void branch_on_ranges(Lowering *lower, Scalar value, const Type *type, const Cho
             switch_in_page(lower, value.low, page * 256 + least, choices, count, otherwise);
 }
 
-/* CHANCE_UNKNOWN unless it is `likely(B)` or `unlikely(B)`. */
-static int hinted_chance(const Expr *expr) {
+int hinted_chance(const Expr *expr) {
     if (expr->kind != EXPR_CALL || !expr->routine->is_runtime)
         return CHANCE_UNKNOWN;
     if (!strcasecmp(expr->routine->name, "likely"))

@@ -3,6 +3,15 @@
 
 /* Arrays of up to this many bytes take less room as separate stores than as a loop. */
 enum { MAX_UNROLLED_BYTES = 4 };
+/* For speed, constants are stored one by one, so that the optimiser knows what each element holds. */
+enum { MAX_SHOWN_BYTES = 64, MAX_SHOWN_IN_ALL = 256 };
+
+static bool shows_each_byte(Lowering *lower, int count) {
+    if (!wants_speed(lower) || count > MAX_SHOWN_BYTES || lower->shown_bytes + count > MAX_SHOWN_IN_ALL)
+        return false;
+    lower->shown_bytes += count;
+    return true;
+}
 
 static const Type byte_type = {.kind = TYPE_INTEGER, .name = "byte", .size = 1, .high = 255};
 
@@ -50,6 +59,20 @@ void copy_place(Lowering *lower, Place to, Place from) {
 
 void clear_place(Lowering *lower, Place place) { copy_place(lower, place, (Place){0}); }
 
+void store_handles(Lowering *lower, Place array, const uint8_t *handles) {
+    const Type *type = array.type, *handle = type;
+    while (handle->kind == TYPE_ARRAY)
+        handle = handle->element;
+    if (!wants_speed(lower)) {
+        const char *name = arena_format(lower->arena, "%s.handles", array.memory->name);
+        copy_place(lower, array, whole_place(new_memory(lower, name, type, OBJECT_ROM, handles)));
+        return;
+    }
+    for (int i = 0; i < type->size; i++)
+        store_place(lower, element_place(lower, array, handle, type->size, (Subscript){.constant = i}),
+                    scalar_constant(lower, handles[i], 1));
+}
+
 static Place object_place(Lowering *lower, Object *object, int offset) {
     Memory *memory = NEW(&lower->scratch, Memory);
     *memory = (Memory){.is_packed = true, .kind = object->kind, .objects = NEW(&lower->scratch, Object *)};
@@ -69,7 +92,7 @@ static void initialise_object(Lowering *lower, Object *object, const uint8_t *da
     }
     int length = last - first + 1;
     enum { STORE_BYTES = 5, LOOP_BYTES = 11 };
-    if (count * STORE_BYTES <= LOOP_BYTES + length || count == 0) {
+    if (count * STORE_BYTES <= LOOP_BYTES + length || count == 0 || shows_each_byte(lower, count)) {
         for (int i = first; i <= last; i++)
             if (data[i] || object->is_set_before_use)
                 build_store(&lower->builder, (Address){.object = object, .offset = i}, constant(lower, data[i]));

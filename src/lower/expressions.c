@@ -111,6 +111,8 @@ Scalar lower_value(Lowering *lower, const Expr *expr) {
     case EXPR_FIELD: return lower_read(lower, expr);
     case EXPR_CONVERT: return lower_conversion(lower, expr);
     case EXPR_CALL: {
+        if (hinted_chance(expr))
+            return (Scalar){lower_truth(lower, expr), NULL};
         Scalar result = lower_call(lower, expr);
         keep_building(lower);
         return result;

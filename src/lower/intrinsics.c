@@ -23,9 +23,7 @@ static void call_initialiser(Lowering *lower, const Routine *routine) {
 Scalar lower_intrinsic(Lowering *lower, const Routine *routine, const Scalar *arguments) {
     const Program *program = lower->program;
     Scalar result = scalar_constant(lower, 0, routine->result ? routine->result->type->size : 1);
-    if (is_named(routine, "likely") || is_named(routine, "unlikely"))
-        result = arguments[0];
-    else if (is_named(routine, "in_vblank"))
+    if (is_named(routine, "in_vblank"))
         result.low = constant(lower, lower->builder.function->in_nmi);
     else if (is_named(routine, "is_constant"))
         result.low = constant(lower, scalar_number(arguments[0]) >= 0);

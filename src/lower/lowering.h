@@ -113,6 +113,7 @@ struct Lowering {
     Object *strings;
     Memory *foreign_ram;
     long copied_weight;
+    int shown_bytes;
 
     Builder builder;
     Variables *variables;
@@ -223,6 +224,7 @@ void write_binding(Lowering *lower, const Binding *binding, Scalar value);
 
 void copy_place(Lowering *lower, Place to, Place from);
 void clear_place(Lowering *lower, Place place);
+void store_handles(Lowering *lower, Place array, const uint8_t *handles);
 /* Gives every global in use its initial value. */
 void initialise_globals(Lowering *lower);
 
@@ -236,6 +238,8 @@ typedef struct {
 } Fork;
 Fork new_fork(const Lowering *lower, int chance);
 void lower_condition(Lowering *lower, const Expr *expr, Fork fork);
+/* CHANCE_UNKNOWN unless it is `likely(B)` or `unlikely(B)`. */
+int hinted_chance(const Expr *expr);
 /* A Boolean operation as 0 or 1. */
 Value *lower_truth(Lowering *lower, const Expr *expr);
 void branch_on_equal(Lowering *lower, Scalar a, Scalar b, Fork fork);

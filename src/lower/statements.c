@@ -69,9 +69,7 @@ static void lower_create_all(Lowering *lower, const Stmt *stmt) {
     uint8_t *handles = NEW_ARRAY(lower->arena, uint8_t, type->size);
     for (int i = 0; i < type->size; i++)
         handles[i] = supply_handle(&lower->supply, stmt->site, i);
-    Place target = lower_place(lower, stmt->target);
-    const char *name = arena_format(lower->arena, "%s.handles", target.memory->name);
-    copy_place(lower, target, whole_place(new_memory(lower, name, type, OBJECT_ROM, handles)));
+    store_handles(lower, lower_place(lower, stmt->target), handles);
 }
 
 static void lower_statement(Lowering *lower, const Stmt *stmt) {
