@@ -2,8 +2,15 @@
  * reference argument is copied in and out instead. */
 #include "lower/lowering.h"
 
-/* In nodes of the tree: how much code the copies of one routine may add up to before arguments are copied instead. */
-enum { COPIES_WEIGHT_FOR_SPEED = 900, COPIES_WEIGHT_FOR_SIZE = 40, LEAST_WEIGHT = 30, MAX_COPIED_BYTES = 32 };
+/* In nodes of the tree: how much code the copies of one routine may add up to, and those of all routines, before
+ * arguments are copied instead. */
+enum {
+    COPIES_WEIGHT_FOR_SPEED = 900,
+    COPIES_WEIGHT_FOR_SIZE = 40,
+    ALL_COPIES_WEIGHT_FOR_SPEED = 4000,
+    LEAST_WEIGHT = 30
+};
+enum { MAX_COPIED_BYTES = 32 };
 
 typedef struct {
     Routine *routine;
@@ -117,8 +124,8 @@ static bool has_enough_copies(Lowering *lower, const Call *call) {
     if (!copies || find_instance(lower, call->routine, call->in_nmi, call->references))
         return false;
     int weight = routine_weight(lower, call->routine);
-    return (long)copies * MAX(weight, LEAST_WEIGHT) >
-           (wants_speed(lower) ? COPIES_WEIGHT_FOR_SPEED : COPIES_WEIGHT_FOR_SIZE);
+    bool has_room = wants_speed(lower) && lower->copied_weight < ALL_COPIES_WEIGHT_FOR_SPEED;
+    return (long)copies * MAX(weight, LEAST_WEIGHT) > (has_room ? COPIES_WEIGHT_FOR_SPEED : COPIES_WEIGHT_FOR_SIZE);
 }
 
 /* A `const` scalar goes by value whenever it can. */
