@@ -70,6 +70,9 @@ typedef enum {
     OP_SIGN, /* 255 if a >= 128, else 0 */
     /* a + number * (the high byte of object's address), with number 1 or -1. Only ever a page for that object. */
     OP_PAGE,
+    /* (low, high): the address of object + number + low + 256 * high, modulo 65536. It is no byte: it is only ever
+     * the page of an access to that object, whose address is then this one plus the index. */
+    OP_POINTER,
     /* Unsigned; gone before selection. `callee` is the runtime function of (a, b) that computes the same. */
     OP_MUL,
     OP_MUL_HIGH,
@@ -227,6 +230,7 @@ static inline bool ir_is_pure(Op op) { return op >= OP_ADD && op <= OP_MOD; }
 static inline bool ir_commutes(Op op) {
     return op == OP_ADD || op == OP_CARRY || (op >= OP_EQ && op <= OP_XOR) || op == OP_MUL || op == OP_MUL_HIGH;
 }
+static inline bool ir_is_address(Op op) { return op == OP_PAGE || op == OP_POINTER; }
 static inline bool ir_is_hard(Op op) { return op >= OP_MUL && op <= OP_MOD; }
 static inline bool ir_is_terminator(Op op) { return op >= OP_JUMP; }
 static inline bool ir_is_access(const Value *value) { return value->op == OP_LOAD || value->op == OP_STORE; }
@@ -266,5 +270,5 @@ static inline Value *ir_page(const Value *access) {
     for (Value *name = (block)->first, *name##_next; name && name->op == OP_PHI && (name##_next = name->next, true); \
          name = name##_next)
 
-/* A pure operation other than OP_PAGE, on numbers. */
+/* A pure operation that is no address, on numbers. */
 int ir_evaluate(Op op, int a, int b, int c);

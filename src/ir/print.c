@@ -9,7 +9,7 @@ static const char *const op_names[] = {
     [OP_DIV] = "div",     [OP_MOD] = "mod",       [OP_LOAD] = "load",     [OP_MUL_HIGH] = "mul_high",
     [OP_STORE] = "store", [OP_FORGET] = "forget", [OP_CALL] = "call",     [OP_ASM] = "asm",
     [OP_SYNC] = "sync",   [OP_BOUND] = "bound",   [OP_JUMP] = "jump",     [OP_BRANCH] = "branch",
-    [OP_HALT] = "halt",   [OP_SWITCH] = "switch", [OP_RETURN] = "return",
+    [OP_HALT] = "halt",   [OP_SWITCH] = "switch", [OP_RETURN] = "return", [OP_POINTER] = "pointer",
 };
 
 static void print_value(Arena *arena, Text *text, const Value *value) {

@@ -27,7 +27,7 @@ Range range_of_op(Op op, Range a, Range b, Range c) {
     /* A carry is 0 or 1, whatever else is known of it. */
     Range *carry = op == OP_ROL || op == OP_ROR ? &b : &c;
     *carry = (Range){MIN(carry->low, 1), MIN(carry->high, 1), MIN(carry->high, 1)};
-    if (op != OP_PAGE && range_is_const(a) && range_is_const(b) && range_is_const(c)) {
+    if (!ir_is_address(op) && range_is_const(a) && range_is_const(b) && range_is_const(c)) {
         int result = ir_evaluate(op, a.low, b.low, c.low);
         return (Range){result, result, result};
     }

@@ -25,6 +25,7 @@ Cost value_cost(const Value *value) {
     case OP_ADD:
     case OP_SUB:
     case OP_PAGE: return (Cost){3, 4};
+    case OP_POINTER:
     case OP_SIGN: return (Cost){6, 8};
     case OP_MUL:
     case OP_MUL_HIGH:

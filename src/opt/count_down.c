@@ -5,27 +5,6 @@
 #include "opt/memory.h"
 #include "opt/passes.h"
 
-typedef struct {
-    const Loop *loop;
-    Value *phi, *next, *test, *bound;
-    int step;
-} Counter;
-
-static bool find_counter(const Loop *loop, const int *uses, Counter *counter) {
-    const Block *latch = loop_latch(loop);
-    Value *test = latch->last->op == OP_BRANCH ? latch->last->args[0] : NULL;
-    if (!test || test->op != OP_EQ || uses[test->id] != 1 || ir_loop_contains(loop, latch->succs.items[0]))
-        return false;
-    FOR_EACH_PHI (phi, loop->header)
-        for (int i = 0; i < 2; i++) {
-            *counter = (Counter){loop, phi, test->args[i], test, test->args[1 - i], phi_step(loop, phi)};
-            if (phi_after_turn(loop, phi) == counter->next && uses[counter->next->id] == 2 &&
-                (counter->step == 1 || counter->step == 255) && !ir_loop_contains(loop, counter->bound->block))
-                return true;
-        }
-    return false;
-}
-
 static void restart(const Counter *c, Value *start, bool ends_below_zero) {
     Block *latch = loop_latch(c->loop);
     c->phi->args[ir_pred_index(c->loop->header, loop_entry(c->loop))] = start;
@@ -51,9 +30,6 @@ static bool is_reversible(const Counter *c, const int *uses, int *indexed) {
     const Loop *loop = c->loop;
     int unexplained = 0;
     FOR_EACH (Block *, block, loop->blocks) {
-        FOR_EACH (Block *, succ, block->succs)
-            if (!ir_loop_contains(loop, succ) && block != loop_latch(loop))
-                return false;
         for (const Value *value = block->first; value; value = value->next) {
             if ((value->op == OP_PHI && block == loop->header && value != c->phi) ||
                 (value->op >= OP_FORGET && value->op <= OP_SYNC))
@@ -68,7 +44,7 @@ static bool is_reversible(const Counter *c, const int *uses, int *indexed) {
                 unexplained -= ir_loop_contains(loop, value->args[i]->block);
         }
     }
-    return unexplained == 0;
+    return unexplained == 0 && loop_exit_count(loop) == 1;
 }
 
 static bool reverse(const Counter *c, const int *uses) {
@@ -102,8 +78,7 @@ bool count_down(Optimizer *opt, Function *function) {
             continue;
         if (uses[c.phi->id] == 1) {
             Builder builder = builder_before(loop_entry(loop)->last);
-            Value *start = phi_start(loop, c.phi);
-            restart(&c, c.step == 1 ? build_sub(&builder, c.bound, start) : build_sub(&builder, start, c.bound), false);
+            restart(&c, build_trips(&builder, &c), false);
             changed = true;
         } else {
             changed |= reverse(&c, uses);

@@ -84,7 +84,7 @@ static int add_step(Model *model, Value *value, int depth) {
             return -1;
         step.number = phi_start(model->loop, value)->number;
     } else if (!ir_is_const(value)) {
-        if (!ir_is_pure(value->op) || value->op == OP_PAGE || depth == MAX_STEPS)
+        if (!ir_is_pure(value->op) || ir_is_address(value->op) || depth == MAX_STEPS)
             return -1;
         for (int i = 0; i < value->arg_count; i++) {
             step.operands[i] = add_step(model, ir_resolve(value->args[i]), depth + 1);
@@ -170,4 +170,32 @@ LoopCount count_loop(const Loop *loop) {
 bool was_counted(const Loop *loop) {
     const Block *latch = loop_latch(loop);
     return latch && latch->last->op == OP_BRANCH && latch->last->number != CHANCE_UNKNOWN;
+}
+
+int loop_exit_count(const Loop *loop) {
+    int exits = 0;
+    FOR_EACH (Block *, block, loop->blocks)
+        FOR_EACH (Block *, succ, block->succs)
+            exits += !ir_loop_contains(loop, succ);
+    return exits;
+}
+
+bool find_counter(const Loop *loop, const int *uses, Counter *counter) {
+    const Block *latch = loop_latch(loop);
+    Value *test = latch->last->op == OP_BRANCH ? latch->last->args[0] : NULL;
+    if (!test || test->op != OP_EQ || uses[test->id] != 1 || ir_loop_contains(loop, latch->succs.items[0]))
+        return false;
+    FOR_EACH_PHI (phi, loop->header)
+        for (int i = 0; i < 2; i++) {
+            *counter = (Counter){loop, phi, test->args[i], test, test->args[1 - i], phi_step(loop, phi)};
+            if (phi_after_turn(loop, phi) == counter->next && uses[counter->next->id] == 2 &&
+                (counter->step == 1 || counter->step == 255) && !ir_loop_contains(loop, counter->bound->block))
+                return true;
+        }
+    return false;
+}
+
+Value *build_trips(Builder *builder, const Counter *counter) {
+    Value *start = phi_start(counter->loop, counter->phi);
+    return counter->step == 1 ? build_sub(builder, counter->bound, start) : build_sub(builder, start, counter->bound);
 }

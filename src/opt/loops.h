@@ -1,6 +1,7 @@
 /* Questions about loops. */
 #pragma once
 #include "ir/analysis.h"
+#include "ir/builder.h"
 
 /* The one block that enters the loop, or the one that goes round again; NULL when there are several. */
 Block *loop_entry(const Loop *loop);
@@ -21,6 +22,19 @@ LoopCount count_loop(const Loop *loop);
 /* Whether an earlier count seems to have set the chance of going round again. */
 bool was_counted(const Loop *loop);
 
+/* A byte that moves by one on each turn, until the latch finds it equal to a bound. */
+typedef struct {
+    const Loop *loop;
+    Value *phi, *next, *test, *bound;
+    int step;
+} Counter;
+
+/* Only a counter whose next value serves nothing else. */
+bool find_counter(const Loop *loop, const int *uses, Counter *counter);
+/* Modulo 256. */
+Value *build_trips(Builder *builder, const Counter *counter);
+
+int loop_exit_count(const Loop *loop);
 /* The stores, calls, assembly and waits in a loop. */
 ValueList loop_effects(const Loop *loop, Arena *arena);
 bool block_waits(const Block *block);

@@ -39,6 +39,7 @@ FunctionPass thread_jumps;
 FunctionPass shape_loops;
 FunctionPass promote_cells;
 FunctionPass hoist_invariants;
+FunctionPass use_pointers;
 FunctionPass count_down;
 FunctionPass gather_switches;
 FunctionPass expand_switches;

@@ -34,14 +34,6 @@ static void note_use(Cell *cell, const Value *value) {
     }
 }
 
-static int count_exits(const Loop *loop) {
-    int exits = 0;
-    FOR_EACH (Block *, block, loop->blocks)
-        FOR_EACH (Block *, succ, block->succs)
-            exits += !ir_loop_contains(loop, succ);
-    return exits;
-}
-
 static void choose_cells(const Loop *loop, Cells *cells) {
     FOR_EACH (Block *, block, loop->blocks)
         for (const Value *value = block->first; value && cells->count < MAX_CELLS; value = value->next)
@@ -52,7 +44,7 @@ static void choose_cells(const Loop *loop, Cells *cells) {
         for (const Value *value = block->first; value; value = value->next)
             for (int i = 0; i < cells->count && value->op >= OP_LOAD && value->op <= OP_SYNC; i++)
                 note_use(&cells->items[i], value);
-    bool has_few_exits = count_exits(loop) <= MAX_EXITS;
+    bool has_few_exits = loop_exit_count(loop) <= MAX_EXITS;
     int kept = 0;
     FOR_EACH (Cell, cell, *cells) {
         cell.others_read |= cell.store->object->sharing || !has_few_exits;

@@ -113,6 +113,9 @@ static void simplify_pure(Simplifier *s, Value *value) {
     Builder builder = builder_before(value);
     Term term = term_of(value);
     Value *same = range_is_const(value->range) ? build_const(&builder, value->range.low) : fold_term(&builder, &term);
+    if (value->op == OP_PAGE && term.a->op == OP_PAGE && term.a->object == value->object &&
+        term.a->number != value->number)
+        same = ir_resolve(term.a->args[0]);
     if (same) {
         replace(s, value, same);
         return;

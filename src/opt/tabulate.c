@@ -39,7 +39,7 @@ static Chain chain_of(const Chain *chains, Value *value) {
     Chain alone = {.root = value}, chain = {.cycles = value_cost(value).cycles, .length = 1};
     bool reads_table = value->op == OP_LOAD && value->object->kind == OBJECT_ROM && value->object->data &&
                        ir_index(value) && !ir_page(value);
-    if (!reads_table && (!ir_is_pure(value->op) || value->op == OP_PAGE))
+    if (!reads_table && (!ir_is_pure(value->op) || ir_is_address(value->op)))
         return alone;
     for (int i = 0; i < value->arg_count; i++) {
         const Chain *part = &chains[value->args[i]->id];
