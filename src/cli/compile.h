@@ -1,9 +1,7 @@
 /* The whole compiler as one call. It reads units and assets, but prints nothing, writes nothing and never exits. */
 #pragma once
 #include "lower/lower.h"
-#define Routine ImageRoutine
 #include "output/output.h"
-#undef Routine
 
 typedef struct {
     Settings flags;

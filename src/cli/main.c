@@ -1,1 +1,3 @@
-int main(void) { return 2; }
+#include "cli/command.h"
+
+int main(int argc, char **argv) { return run_command_line(argc, argv); }

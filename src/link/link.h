@@ -1,10 +1,8 @@
 /* C and assembly in a Pascal program, built by cc65, ca65 and ld65. The linked code is linked twice: first to learn
  * its size, so that the back end can place it like any table, and again at the addresses that it was given. */
 #pragma once
-#define Routine ImageRoutine
-#include "m6502/image.h"
-#undef Routine
 #include "lower/foreign.h"
+#include "m6502/image.h"
 
 typedef struct Linker Linker;
 

@@ -18,6 +18,14 @@ typedef enum {
     SYMBOL_LABEL,   /* a place inside a routine */
 } SymbolKind;
 
+/* What decides a symbol's address. */
+typedef struct {
+    bool is_used, zero_page;
+    float zero_page_saving; /* in the units of Weights */
+    float indexed_reads;    /* in one frame */
+    const uint64_t *spans;  /* SYMBOL_FRAME: the functions, by id, that may run while it holds something */
+} Needs;
+
 typedef struct Symbol {
     SymbolKind kind;
     int id;           /* its index in Image.symbols */
@@ -25,9 +33,10 @@ typedef struct Symbol {
     int address;      /* NO_ADDRESS when nothing uses it */
     int size;
     const Object *object;     /* NULL for what the compiler made */
-    const Function *function; /* of a routine, label or temporary */
+    const Function *function; /* of a routine, label or SYMBOL_FRAME */
     const uint8_t *data;      /* SYMBOL_DATA */
     bool is_alias;            /* SYMBOL_DATA whose bytes are those of another table */
+    Needs needs;
 } Symbol;
 
 /* The operand is `part` of symbol + offset; a branch's is its target. */
@@ -39,6 +48,7 @@ typedef struct {
     uint8_t first_index, last_index; /* the values that an index register can hold here */
     int offset;
     int address;
+    float frequency;      /* expected runs in one frame; for a branch, those that take it */
     Symbol *symbol;       /* NULL for a plain number */
     const Origin *origin; /* may be NULL */
 } Instruction;
@@ -49,7 +59,7 @@ typedef VEC(Instruction) Code;
 typedef struct {
     Symbol *symbol;
     Code code; /* by address, M_LABEL and M_BYTE included */
-} Routine;
+} RoutineCode;
 
 typedef enum {
     SHORT_OF_NOTHING,
@@ -62,8 +72,8 @@ typedef enum {
 
 typedef struct {
     uint8_t prg[PRG_BYTES];
-    VEC(Routine) routines; /* by address */
-    VEC(Symbol *) symbols; /* the first are the module's objects, by id */
+    VEC(RoutineCode) routines; /* by address */
+    VEC(Symbol *) symbols;     /* the first are the module's objects, by id */
     Symbol *reset, *nmi, *irq;
     /* In bytes. RAM counts zero page but not the stack; the stack's is its worst case, with an NMI on top. */
     int rom_used, ram_used, zero_page_used, stack_used;

@@ -1,0 +1,280 @@
+/* Leaves SSA. Variables that copies, phis or in-place updates join are merged, busiest first, wherever they never hold
+ * different things at once; what is left of each phi becomes copies on its edges. */
+#include "ir/range.h"
+#include "m6502/plan.h"
+
+#include <string.h>
+
+typedef struct {
+    int a, b, order;
+    float weight;
+} Affinity;
+
+typedef struct {
+    int to, from;
+} Copy;
+typedef VEC(Copy) Copies;
+
+typedef struct {
+    Plan *plan;
+    int *leaders;
+    VEC(Affinity) affinities;
+    Segments merged;
+} Merger;
+
+static int leader_of(const Merger *m, int variable) {
+    while (variable != NONE && m->leaders[variable] != variable)
+        variable = m->leaders[variable] = m->leaders[m->leaders[variable]];
+    return variable;
+}
+
+static bool can_share_home(const Plan *plan, int variable) {
+    const Variable *own = variable_at(plan, MAX(variable, 0));
+    return (own->kind == VARIABLE_TEMPORARY && !own->symbol) || own->kind == VARIABLE_CELL;
+}
+
+static void add_affinity(Merger *m, int a, int b, float weight) {
+    if (can_share_home(m->plan, a) && can_share_home(m->plan, b))
+        PUSH(m->plan->arena, m->affinities, (Affinity){a, b, m->affinities.count, weight});
+}
+
+static int successor_index(const StepBlock *from, const StepBlock *to) {
+    int index = 0;
+    while (from->succs.items[index] != to)
+        index++;
+    return index;
+}
+
+static bool could_work_in_memory(const Step *step) {
+    int amount = step->operands[1];
+    return step->kind == STEP_ROL || step->kind == STEP_ROR ||
+           (step->kind == STEP_ADD && is_number(amount) && (amount <= 2 || amount >= 254));
+}
+
+static void find_affinities(Merger *m, const StepBlock *block) {
+    FOR_EACH_PHI (phi, block->source)
+        FOR_EACH (StepBlock *, pred, block->preds) {
+            float weight = edge_frequency(pred, successor_index(pred, block));
+            add_affinity(m, phi->id, phi->args[pred_at]->id, pred->succs.count > 1 ? 1.5F * weight : weight);
+        }
+    for (const Step *step = block->steps.items; step <= &LAST(block->steps); step++)
+        if (step->kind == STEP_COPY)
+            add_affinity(m, step->result, step->operands[0], block->frequency);
+        else if (could_work_in_memory(step))
+            add_affinity(m, step->result, step->operands[0], block->frequency / 64);
+}
+
+static int heavier_first(const void *left, const void *right) {
+    const Affinity *a = left, *b = right;
+    return a->weight > b->weight ? -1 : a->weight < b->weight ? 1 : a->order - b->order;
+}
+
+static bool interfere(const Segments *few, const Segments *many) {
+    FOR_EACH (Segment, own, *few)
+        for (const Segment *other = segment_after(many, own.from);
+             other && other <= &LAST(*many) && other->from < own.to; other++)
+            if (other->content != own.content || own.content == NONE)
+                return true;
+    return false;
+}
+
+static void unite_segments(Merger *m, Segments *into, const Segments *other) {
+    Arena *arena = m->plan->arena;
+    m->merged.count = 0;
+    for (int i = 0, j = 0; i < into->count || j < other->count;) {
+        bool own_first = j == other->count || (i < into->count && into->items[i].from < other->items[j].from);
+        add_segment(arena, &m->merged, own_first ? into->items[i++] : other->items[j++]);
+    }
+    if (m->merged.count > into->capacity)
+        into->items = vec_grow(arena, into->items, &into->capacity, m->merged.count, sizeof(Segment));
+    into->count = m->merged.count;
+    memcpy(into->items, m->merged.items, sizeof(Segment) * (size_t)into->count);
+}
+
+static void try_merge(Merger *m, int first, int second) {
+    if (variable_at(m->plan, second)->kind == VARIABLE_CELL) {
+        int cell = second;
+        second = first;
+        first = cell;
+    }
+    Variable *a = variable_at(m->plan, first), *b = variable_at(m->plan, second);
+    if (a == b || b->kind == VARIABLE_CELL || (a->kind == VARIABLE_CELL && (b->is_parameter || b->points_to)) ||
+        (a->points_to && b->points_to && a->points_to != b->points_to))
+        return;
+    if (a->segments.count < b->segments.count ? interfere(&a->segments, &b->segments)
+                                              : interfere(&b->segments, &a->segments))
+        return;
+    unite_segments(m, &a->segments, &b->segments);
+    a->range = range_union(a->range, b->range);
+    a->is_index |= b->is_index;
+    a->is_parameter |= b->is_parameter;
+    a->points_to = a->points_to ? a->points_to : b->points_to;
+    m->leaders[second] = first;
+}
+
+static void rename_variables(const Merger *m) {
+    Plan *plan = m->plan;
+    for (int number = CONSTANT_COUNT; number < plan->variables.count; number++) {
+        Variable *variable = variable_at(plan, number);
+        variable->index = leader_of(m, variable->index);
+        variable->page = leader_of(m, variable->page);
+    }
+    for (int i = 0; i < plan->function->param_count; i++)
+        plan->parameters[i] = leader_of(m, plan->parameters[i]);
+    FOR_EACH (StepBlock *, block, plan->blocks)
+        for (Step *step = block->steps.items; step <= &LAST(block->steps); step++) {
+            step->result = leader_of(m, step->result);
+            for (int i = 0; i < REG_COUNT; i++)
+                step->operands[i] = leader_of(m, step->operands[i]);
+        }
+}
+
+static void gather_copies(const Merger *m, const StepBlock *from, const StepBlock *to, Copies *copies) {
+    copies->count = 0;
+    int index = ir_pred_index(to->source, from->source);
+    FOR_EACH_PHI (phi, to->source) {
+        Copy copy = {leader_of(m, phi->id), leader_of(m, phi->args[index]->id)};
+        const Segment *held = segment_after(&variable_at(m->plan, copy.to)->segments, from->end - 1);
+        if (copy.to != copy.from && !(held && held->from < from->end && held->content == phi->args[index]->id))
+            PUSH(m->plan->arena, *copies, copy);
+    }
+}
+
+static bool is_source(const Copies *copies, int variable) {
+    FOR_EACH (Copy, copy, *copies)
+        if (copy.from == variable)
+            return true;
+    return false;
+}
+
+/* Inserts steps that do all of the copies as if at once. Constants go last, when the registers are free. */
+static void insert_copies(Plan *plan, StepBlock *block, int at, Copies *copies, const Value *ending) {
+    while (copies->count) {
+        int pick = NONE;
+        FOR_EACH (Copy, copy, *copies)
+            if ((pick == NONE || copy.from > copies->items[pick].from) && !is_source(copies, copy.to))
+                pick = copy_at;
+        Copy next = copies->items[MAX(pick, 0)];
+        if (pick == NONE) {
+            next.to = add_variable(plan, VARIABLE_TEMPORARY);
+            for (int i = 0; i < copies->count; i++)
+                if (copies->items[i].from == next.from)
+                    copies->items[i].from = next.to;
+        } else {
+            copies->items[pick] = POP(*copies);
+        }
+        insert_step(plan, block, at++, new_step(STEP_COPY, next.to, next.from, NONE, ending));
+    }
+}
+
+/* Whether the copies can go before step `at`, though another way out of the block does not want them. */
+static bool can_copy_early(const Plan *plan, const StepBlock *block, int at, const Copies *copies) {
+    FOR_EACH (Copy, copy, *copies) {
+        const Segment *held = segment_after(&variable_at(plan, copy.to)->segments, step_position(block, at));
+        if ((held && held->from < block->end) || copy.from == block->steps.items[at].result)
+            return false;
+    }
+    return true;
+}
+
+/* The step before which the copies of one of several edges can go, or NONE. */
+static int early_place(const Plan *plan, const StepBlock *block, int succ_index, const Copies *copies) {
+    int last = block->steps.count - 1;
+    const Step *ending = &block->steps.items[last];
+    if (!is_test(ending->kind))
+        return NONE;
+    float wasted = weights_at(plan->machine, edge_frequency(block, 1 - succ_index)).cycle * 3 * (float)copies->count;
+    Weights jump = weights_at(plan->machine, edge_frequency(block, succ_index));
+    if (wasted > 3 * (jump.cycle + jump.byte))
+        return NONE;
+    /* A copy may change the flags that the step before the test leaves. */
+    if (last && ending[-1].kind > STEP_KILL && ending[-1].kind < STEP_CALL &&
+        ending[-1].result == ending->operands[0] && can_copy_early(plan, block, last - 1, copies))
+        return last - 1;
+    return can_copy_early(plan, block, last, copies) ? last : NONE;
+}
+
+static StepBlock *split_edge(Plan *plan, StepBlock *from, int succ_index) {
+    StepBlock *to = from->succs.items[succ_index], *middle = NEW(plan->arena, StepBlock);
+    middle->frequency = edge_frequency(from, succ_index);
+    middle->loop = from->loop;
+    while (middle->loop && !ir_loop_contains(middle->loop, to->source))
+        middle->loop = middle->loop->parent;
+    PUSH(plan->arena, middle->preds, from);
+    PUSH(plan->arena, middle->succs, to);
+    PUSH(plan->arena, middle->steps, new_step(STEP_JUMP, NONE, NONE, NONE, LAST(from->steps).value));
+    to->preds.items[ir_pred_index(to->source, from->source)] = middle;
+    from->succs.items[succ_index] = middle;
+    return middle;
+}
+
+static void replace_phis(const Merger *m) {
+    Plan *plan = m->plan;
+    StepBlocks order = {0};
+    Copies copies = {0};
+    FOR_EACH (StepBlock *, block, plan->blocks) {
+        PUSH(plan->arena, order, block);
+        bool has_copies = false;
+        const Value *ending = LAST(block->steps).value;
+        FOR_EACH (StepBlock *, succ, block->succs) {
+            gather_copies(m, block, succ, &copies);
+            if (!copies.count)
+                continue;
+            int at = block->succs.count == 1 ? block->steps.count - 1
+                     : has_copies            ? NONE
+                                             : early_place(plan, block, succ_at, &copies);
+            has_copies |= at != NONE;
+            if (at == NONE)
+                PUSH(plan->arena, order, split_edge(plan, block, succ_at));
+            insert_copies(plan, at == NONE ? LAST(order) : block, MAX(at, 0), &copies, ending);
+        }
+    }
+    plan->blocks = order;
+    FOR_EACH (StepBlock *, block, order)
+        block->id = block_at;
+}
+
+/* Gives each page a pointer, whose low byte is set before any loop that matters. */
+static void set_up_pointers(Plan *plan) {
+    int count = plan->variables.count;
+    Block **first_use = NEW_ARRAY(plan->arena, Block *, count);
+    FOR_EACH (StepBlock *, block, plan->blocks)
+        for (const Step *step = block->steps.items; block->source && step <= &LAST(block->steps); step++) {
+            int parts[] = {step->result, step->operands[0], step->operands[1]};
+            for (int i = 0; i < COUNT_OF(parts); i++) {
+                int page = parts[i] == NONE ? NONE : variable_at(plan, parts[i])->page;
+                Block *here = plan->function->blocks.items[block->source->id];
+                if (page != NONE)
+                    first_use[page] = first_use[page] ? ir_common_dominator(first_use[page], here) : here;
+            }
+        }
+    for (int page = CONSTANT_COUNT; page < count; page++) {
+        Block *best = first_use[page];
+        if (!best || variable_at(plan, page)->symbol)
+            continue;
+        for (Block *above = best; above && best->frequency > 1; above = above->dominator)
+            if (above->frequency < best->frequency)
+                best = above;
+        int low = add_pointer_home(plan, page);
+        int byte = new_address_byte(plan, variable_at(plan, page)->points_to, 0, PART_LOW);
+        int id = best->id;
+        while (plan->blocks.items[id]->source != best)
+            id++;
+        insert_step(plan, plan->blocks.items[id], 0, new_step(STEP_STORE, low, byte, NONE, best->first));
+    }
+}
+
+void assign_homes(Plan *plan) {
+    Merger m = {.plan = plan, .leaders = NEW_ARRAY(plan->arena, int, plan->variables.count)};
+    for (int number = 0; number < plan->variables.count; number++)
+        m.leaders[number] = number;
+    FOR_EACH (StepBlock *, block, plan->blocks)
+        find_affinities(&m, block);
+    if (m.affinities.count)
+        qsort(m.affinities.items, (size_t)m.affinities.count, sizeof(Affinity), heavier_first);
+    FOR_EACH (Affinity, affinity, m.affinities)
+        try_merge(&m, leader_of(&m, affinity.a), leader_of(&m, affinity.b));
+    rename_variables(&m);
+    replace_phis(&m);
+    set_up_pointers(plan);
+}

@@ -1,0 +1,227 @@
+/* Lays a function's pieces end to end so that the busiest edges fall through, and writes the jumps that remain. */
+#include "m6502/tidy.h"
+
+typedef struct {
+    Piece *from, *to;
+    float gain;
+    int order;
+} Link;
+
+typedef struct {
+    Graph *graph;
+    Machine *machine;
+    Code *code;
+    Piece **follower, **leader; /* by piece: its neighbours in its chain */
+    Piece **far_end;            /* by piece at either end of a chain: the other end */
+} Layout;
+
+static bool is_lone_return(const Piece *piece) {
+    return piece->code.count == 1 && piece->code.items[0].mnemonic == M_RTS && !piece->is_assembly;
+}
+
+/* Returns at once instead of jumping to a return, and makes a last call a jump. */
+static void shorten_endings(Graph *graph) {
+    if (graph->function == graph->machine->module->nmi)
+        return;
+    FOR_EACH (Piece *, piece, graph->pieces) {
+        Code *code = &piece->code;
+        if (piece->is_assembly)
+            continue;
+        if (piece->next && !piece->taken && is_lone_return(piece->next)) {
+            bool calls = code->count && LAST(*code).mnemonic == M_JSR;
+            if (!calls && piece->next->preds.count > 1 && piece->next->id == piece->id + 1)
+                continue;
+            PUSH(graph->machine->scratch, *code, piece->next->code.items[0]);
+            piece->next = NULL;
+        }
+        if (code->count > 1 && LAST(*code).mnemonic == M_RTS && code->items[code->count - 2].mnemonic == M_JSR)
+            code->count--;
+        if (code->count && !successor_count(piece) && LAST(*code).mnemonic == M_JSR)
+            LAST(*code).mnemonic = M_JMP;
+    }
+    sort_pieces(graph);
+}
+
+static float gain_of(const Machine *machine, const Piece *from, const Piece *to) {
+    Weights weights = weights_at(machine, from->frequency);
+    float jump_bytes = from->sure == M_JMP ? 3 : 2;
+    if (!from->taken)
+        return 3 * weights.cycle + jump_bytes * weights.byte;
+    /* Something in a loop has to be taken, and its closing branch costs least. */
+    if (to->id <= from->id)
+        return 0;
+    float share = to == from->taken ? from->chance : 1 - from->chance;
+    float jump_cycles = 2 * MIN(share, 1 - share);
+    return (share + jump_cycles * 0.9F) * weights.cycle + (to->preds.count == 1 ? 1.8F : 1) * weights.byte;
+}
+
+static int greater_gain_first(const void *left, const void *right) {
+    const Link *a = left, *b = right;
+    return a->gain > b->gain ? -1 : a->gain < b->gain ? 1 : a->order - b->order;
+}
+
+static void form_chains(const Layout *layout) {
+    VEC(Link) links = {0};
+    FOR_EACH (Piece *, piece, layout->graph->pieces) {
+        layout->far_end[piece->id] = piece;
+        for (int i = 0; !piece->cases.count && i < successor_count(piece); i++) {
+            Piece *to = *successor(piece, i);
+            PUSH(layout->machine->scratch, links,
+                 (Link){piece, to, gain_of(layout->machine, piece, to), to->id * 2 - (to->id == piece->id + 1)});
+        }
+    }
+    if (links.count)
+        qsort(links.items, (size_t)links.count, sizeof(Link), greater_gain_first);
+    FOR_EACH (Link, link, links) {
+        if (layout->follower[link.from->id] || layout->leader[link.to->id] ||
+            layout->far_end[link.from->id] == link.to || !link.to->id)
+            continue;
+        Piece *first = layout->far_end[link.from->id], *last = layout->far_end[link.to->id];
+        layout->follower[link.from->id] = link.to;
+        layout->leader[link.to->id] = link.from;
+        layout->far_end[first->id] = last;
+        layout->far_end[last->id] = first;
+    }
+}
+
+/* Chains go by their earliest piece, which keeps branches short. */
+static PieceList order_chains(const Layout *layout) {
+    PieceList order = {0};
+    bool *is_placed = NEW_ARRAY(layout->machine->scratch, bool, layout->graph->pieces.count);
+    FOR_EACH (Piece *, piece, layout->graph->pieces) {
+        if (is_placed[piece->id])
+            continue;
+        Piece *member = piece;
+        while (layout->leader[member->id])
+            member = layout->leader[member->id];
+        for (; member; member = layout->follower[member->id]) {
+            is_placed[member->id] = true;
+            PUSH(layout->machine->scratch, order, member);
+        }
+    }
+    return order;
+}
+
+static Symbol *label_of(const Layout *layout, Piece *piece) {
+    if (!piece->label)
+        piece->label = new_label(layout->machine, layout->graph->function);
+    return piece->label;
+}
+
+static void add(const Layout *layout, Instruction instruction) {
+    PUSH(layout->machine->arena, *layout->code, instruction);
+}
+
+static void add_jump(const Layout *layout, Piece *from, Mnemonic mnemonic, Piece *to, float share, int flags) {
+    PUSH(layout->machine->scratch, from->code,
+         (Instruction){.mnemonic = mnemonic,
+                       .mode = mnemonic == M_JMP ? MODE_ABSOLUTE : MODE_RELATIVE,
+                       .flags = flags,
+                       .frequency = from->frequency * share,
+                       .symbol = label_of(layout, to),
+                       .origin = from->origin});
+}
+
+static void add_table(const Layout *layout, Piece *piece) {
+    PUSH(layout->machine->scratch, piece->code, (Instruction){.mnemonic = M_LABEL, .symbol = piece->table});
+    for (int part = PART_LOW; part <= PART_HIGH; part++)
+        FOR_EACH (Piece *, target, piece->cases)
+            PUSH(layout->machine->scratch, piece->code,
+                 (Instruction){.mnemonic = M_BYTE,
+                               .mode = MODE_IMMEDIATE,
+                               .part = part,
+                               .symbol = label_of(layout, target),
+                               .origin = piece->origin});
+}
+
+static void add_ending(const Layout *layout, Piece *piece, const Piece *following) {
+    for (int i = 0; i < piece->code.count; i++)
+        piece->code.items[i].frequency = piece->frequency;
+    if (piece->cases.count)
+        add_table(layout, piece);
+    if (!piece->taken) {
+        if (piece->next && piece->next != following)
+            add_jump(layout, piece, piece->sure, piece->next, 1, ALWAYS_TAKEN);
+        return;
+    }
+    bool turns = piece->taken == following || (piece->next != following && piece->chance < 0.5F);
+    Mnemonic branch = turns ? opposite_branch(piece->branch) : piece->branch;
+    Piece *otherwise = turns ? piece->taken : piece->next;
+    float share = turns ? 1 - piece->chance : piece->chance;
+    add_jump(layout, piece, branch, turns ? piece->next : piece->taken, share, 0);
+    if (otherwise != following)
+        add_jump(layout, piece, opposite_branch(branch), otherwise, 1 - share, ALWAYS_TAKEN);
+}
+
+static int find_clobbers(const Graph *graph) {
+    int clobbers = 0;
+    FOR_EACH (Piece *, piece, graph->pieces)
+        for (int i = 0; i < piece->code.count; i++) {
+            const Instruction *instruction = &piece->code.items[i];
+            const Function *callee = callee_of(instruction);
+            bool leaves = instruction->mnemonic == M_JSR || instruction->mnemonic == M_JMP;
+            bool is_inside = instruction->symbol && instruction->symbol->kind == SYMBOL_LABEL;
+            clobbers |= price_of(graph->machine, instruction)->writes;
+            if (callee)
+                clobbers |= compiled_of(graph->machine, callee)->clobbers;
+            else if (piece->is_assembly && (instruction->mnemonic == M_BYTE || (leaves && !is_inside)))
+                clobbers |= R_AXY;
+        }
+    return clobbers & R_AXY;
+}
+
+/* Around the NMI. Memory is quicker than the stack, which is smaller for A alone. */
+static void keep_registers(const Layout *layout, Symbol **saves, bool restores, const Origin *origin) {
+    const Compiled *nmi = compiled_of(layout->machine, layout->graph->function);
+    for (int reg = 0; reg < REG_COUNT; reg++) {
+        if (!(nmi->clobbers >> reg & 1))
+            continue;
+        Instruction instruction = {.mnemonic = restores ? M_PLA : M_PHA, .frequency = 1, .origin = origin};
+        if (reg != REG_A || !is_optimised_for_size(layout->machine)) {
+            if (!saves[reg])
+                saves[reg] = new_symbol(layout->machine, SYMBOL_RAM,
+                                        arena_format(layout->machine->arena, "nmi_saved_%c", "axy"[reg]), 1);
+            instruction.mnemonic = (restores ? M_LDA : M_STA) + reg;
+            instruction.mode = MODE_ABSOLUTE;
+            instruction.symbol = saves[reg];
+        }
+        add(layout, instruction);
+    }
+}
+
+void order_pieces(Graph *graph) {
+    Machine *machine = graph->machine;
+    Compiled *compiled = compiled_of(machine, graph->function);
+    shorten_endings(graph);
+    compiled->clobbers = find_clobbers(graph);
+    int count = graph->pieces.count;
+    Layout layout = {graph,
+                     machine,
+                     &compiled->code,
+                     NEW_ARRAY(machine->scratch, Piece *, count),
+                     NEW_ARRAY(machine->scratch, Piece *, count),
+                     NEW_ARRAY(machine->scratch, Piece *, count)};
+    form_chains(&layout);
+    PieceList order = order_chains(&layout);
+    int size = 2 * REG_COUNT;
+    FOR_EACH (Piece *, piece, order) {
+        add_ending(&layout, piece, piece_at + 1 < count ? order.items[piece_at + 1] : NULL);
+        size += piece->code.count + 1;
+    }
+    compiled->code = (Code){NEW_ARRAY(machine->arena, Instruction, size), 0, size};
+    bool is_nmi = graph->function == machine->module->nmi;
+    Symbol *saves[REG_COUNT] = {0};
+    if (is_nmi)
+        keep_registers(&layout, saves, false, order.items[0]->origin);
+    FOR_EACH (Piece *, piece, order) {
+        if (piece->label)
+            add(&layout, (Instruction){.mnemonic = M_LABEL, .symbol = piece->label});
+        FOR_EACH (Instruction, instruction, piece->code) {
+            if (is_nmi && instruction.mnemonic == M_RTS && !piece->is_assembly) {
+                keep_registers(&layout, saves, true, instruction.origin);
+                instruction.mnemonic = M_RTI;
+            }
+            add(&layout, instruction);
+        }
+    }
+}
