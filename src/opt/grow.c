@@ -40,7 +40,7 @@ static bool wants_inline(const Grower *g, const Value *call, int *caller_bytes) 
         saved = MAX(saved, (float)growth);
     /* The callee itself goes once all of its calls have. */
     bool is_rare = frequency < 0.15F * call->block->function->frequency && growth > 24;
-    int share = is_rare ? 0 : g->sizes[callee->id] / g->references[callee->id];
+    int share = is_rare ? 0 : g->sizes[callee->id] / MAX(g->references[callee->id], 1);
     if (g->references[callee->id] > 2 && g->opt->options->level != OPTIMIZE_SPEED)
         share /= 2;
     if (g->references[callee->id] == 1 && growth > 200)
@@ -89,7 +89,7 @@ void grow(Optimizer *opt, float rate) {
     Arena arena = {0};
     Grower g = {opt, rate, count_references(opt->module, &arena), NEW_ARRAY(&arena, int, opt->module->functions.count)};
     FOR_EACH (Function *, function, opt->module->functions)
-        if (!is_left_plain(opt, function))
+        if (!is_left_plain(opt, function) && g.references[function->id] > 0)
             grow_function(&g, function);
     arena_free(&arena);
 }

@@ -199,3 +199,10 @@ Value *build_trips(Builder *builder, const Counter *counter) {
     Value *start = phi_start(counter->loop, counter->phi);
     return counter->step == 1 ? build_sub(builder, counter->bound, start) : build_sub(builder, start, counter->bound);
 }
+
+void remove_bounds(const Loop *loop) {
+    FOR_EACH (Block *, block, loop->blocks)
+        FOR_EACH_VALUE (value, block)
+            if (value->op == OP_BOUND && block->loop == loop)
+                ir_remove(value);
+}

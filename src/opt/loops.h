@@ -34,6 +34,9 @@ bool find_counter(const Loop *loop, const int *uses, Counter *counter);
 /* Modulo 256. */
 Value *build_trips(Builder *builder, const Counter *counter);
 
+/* For a loop that is one no more: its OP_BOUND would be taken for that of the loop around it. */
+void remove_bounds(const Loop *loop);
+
 int loop_exit_count(const Loop *loop);
 /* The stores, calls, assembly and waits in a loop. */
 ValueList loop_effects(const Loop *loop, Arena *arena);

@@ -120,7 +120,7 @@ static void finish(Optimizer *opt, bool *changed) {
             run_pass(opt, function, gather_switches);
         run_pass(opt, function, expand_switches);
         run_pass(opt, function, shape_loops);
-        if (!is_plain && false && run_pass(opt, function, use_pointers))
+        if (!is_plain && run_pass(opt, function, use_pointers))
             run_pass(opt, function, remove_dead_code);
         if (!is_plain)
             run_pass(opt, function, count_down);

@@ -400,8 +400,11 @@ bool simplify(Optimizer *opt, Function *function) {
     for (int i = 0; i < function->blocks.count; i++)
         simplify_block(&s, preorder[i]);
     leave_scopes(&s, NULL);
-    FOR_EACH (Loop *, loop, function->loops)
+    FOR_EACH (Loop *, loop, function->loops) {
         FOR_EACH_PHI (phi, loop->header)
             narrow(phi, s.incoming[phi->id]);
+        if (!has_back_edge(loop->header))
+            remove_bounds(loop);
+    }
     return s.changed;
 }

@@ -48,12 +48,9 @@ static void find_escapes(Unroller *u, Function *function) {
 /* The copies are chained in front of the original, which runs the last trip. */
 static void unroll(Unroller *u, const Loop *loop, LoopCount count) {
     Block *header = loop->header, *entry = loop_entry(loop), *latch = loop_latch(loop);
-    FOR_EACH (Block *, block, loop->blocks) {
+    remove_bounds(loop);
+    FOR_EACH (Block *, block, loop->blocks)
         block->frequency /= (float)count.trips;
-        FOR_EACH_VALUE (value, block)
-            if (value->op == OP_BOUND && block->loop == loop)
-                ir_remove(value);
-    }
     for (int trip = 1; trip < count.trips; trip++) {
         copy_blocks(&u->copier, &loop->blocks, header);
         note_copies(&u->repairs, &u->copier, &loop->blocks, u->escapes);
