@@ -61,10 +61,17 @@ static int argument(const uint8_t *frame, const Value *value, int index) {
     return index < value->arg_count ? get(frame, value->args[index]) : 0;
 }
 
+static int page_offset(const uint8_t *frame, Value *page) {
+    const Value *pointer = page ? ir_resolve(page) : NULL;
+    if (!pointer || pointer->op != OP_POINTER)
+        return 256 * get(frame, page);
+    return (int16_t)(pointer->number + argument(frame, pointer, 0) + 256 * argument(frame, pointer, 1));
+}
+
 static int access_memory(Interpreter *interpreter, const uint8_t *frame, const Value *access) {
     const InterpreterHooks *hooks = &interpreter->hooks;
     const Object *object = access->object;
-    int at = access->number + get(frame, ir_index(access)) + 256 * get(frame, ir_page(access));
+    int at = access->number + get(frame, ir_index(access)) + page_offset(frame, ir_page(access));
     if (at < 0 || at >= object->size) {
         fail(interpreter, access, arena_format(interpreter->arena, "byte %d is outside %s", at, object->name));
         return 0;
@@ -110,6 +117,7 @@ static int execute(Interpreter *interpreter, const uint8_t *frame, const Value *
         if (hooks->on_sync && !hooks->on_sync(hooks->context, interpreter))
             interpreter_stop(interpreter);
         return 0;
+    case OP_POINTER:
     case OP_BOUND: return 0;
     default:
         return ir_evaluate(value->op, argument(frame, value, 0), argument(frame, value, 1), argument(frame, value, 2));
@@ -145,7 +153,7 @@ static int run_function(Interpreter *interpreter, const Function *function, cons
         case OP_PARAM: frame[value->id] = call ? argument(caller, call, value->number) : 0; break;
         default: frame[value->id] = execute(interpreter, frame, value);
         }
-        bool has_range = value->op <= OP_LOAD && value->op != OP_PAGE;
+        bool has_range = value->op <= OP_LOAD && !ir_is_address(value->op);
         if (has_range && interpreter->hooks.checks_ranges && !range_allows(value->range, frame[value->id]))
             fail(interpreter, value, arena_format(interpreter->arena, "%d is outside its range", frame[value->id]));
         value = value->next;
