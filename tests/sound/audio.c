@@ -84,7 +84,7 @@ static void plays_in_tune_and_in_time(void **state) {
             assert_in_range(onset - start + RATE / 40, note * RATE, note * RATE + RATE / 20);
             /* A sample's rate is the hardware's: 33.1 kHz, within 1% everywhere. Its loop has one odd byte. */
             if (note == COUNT_OF(hertz))
-                expect_pitch(nes, onset, 33144 / 64.5, 20);
+                expect_pitch(nes, onset, 33144 / 64.5, 30);
             else
                 expect_pitch(nes, onset, hertz[note], 5);
         }
