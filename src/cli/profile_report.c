@@ -69,8 +69,10 @@ Text profile_as_text(Arena *arena, const Profile *profile) {
 
     text_format(arena, &text, "\nCycles a frame, by routine\n%9s %6s %9s %12s\n", "total", "share", "self",
                 "worst frame");
-    for (int i = 0; i < MIN(SHOWN_ROUTINES, profile->routines.count); i++) {
-        RoutineCost routine = profile->routines.items[i];
+    int shown = 0;
+    FOR_EACH (RoutineCost, routine, profile->routines) {
+        if (routine.is_detail || shown++ >= SHOWN_ROUTINES)
+            continue;
         text_format(arena, &text, "%9.1f %5.1f%% %9.1f %12lld  %s\n", per_frame(profile, routine.total),
                     share(profile, routine.total), per_frame(profile, routine.self), (long long)routine.in_worst_frame,
                     routine_label(arena, routine));
@@ -108,26 +110,26 @@ static const char *escaped(Arena *arena, const char *bytes, int size) {
 static const char *escaped_string(Arena *arena, const char *text) { return escaped(arena, text, (int)strlen(text)); }
 
 /* When there are more frames than bars, a bar stands for the worst of several. */
-static void append_chart(Arena *arena, Text *page, const Profile *profile) {
-    enum { MAX_BARS = 1200, LEFT = 56, WIDTH = 930, TOP = 16, HEIGHT = 220, TICKS = 4 };
+static void append_chart(Arena *arena, Text *page, const Profile *profile, int top_cycles, const char *top_label) {
+    enum { MAX_BARS = 1200, LEFT = 56, WIDTH = 930, TOP = 16, HEIGHT = 160, TICKS = 4 };
     int count = profile->frames.count, per_bar = (count + MAX_BARS - 1) / MAX_BARS, base = TOP + HEIGHT;
-    text_format(arena, page, "<svg viewBox=\"0 0 1000 262\" role=\"img\" aria-label=\"Busy cycles in each frame\">\n");
+    text_format(arena, page, "<svg viewBox=\"0 0 1000 202\" role=\"img\" aria-label=\"Busy cycles in each frame\">\n");
     for (int i = 0; i <= TICKS; i++) {
         int y = base - HEIGHT * i / TICKS;
         text_format(arena, page,
                     "<path class=\"%s\" d=\"M%d %dh%d\"/><text x=\"%d\" y=\"%d\" text-anchor=\"end\">%d</text>",
-                    i == TICKS ? "budget" : "grid", LEFT, y, WIDTH, LEFT - 6, y + 4, profile->frame_budget * i / TICKS);
+                    i == TICKS ? "budget" : "grid", LEFT, y, WIDTH, LEFT - 6, y + 4, top_cycles * i / TICKS);
         text_format(arena, page, "<text x=\"%d\" y=\"%d\" text-anchor=\"middle\">%d</text>\n", LEFT + WIDTH * i / TICKS,
                     base + 18, 1 + (count - 1) * i / TICKS);
     }
-    text_format(arena, page, "<text x=\"%d\" y=\"%d\" text-anchor=\"end\">one whole frame</text>\n", LEFT + WIDTH,
-                TOP - 5);
+    text_format(arena, page, "<text x=\"%d\" y=\"%d\" text-anchor=\"end\">%s</text>\n", LEFT + WIDTH, TOP - 5,
+                top_label);
     for (int first = 0; first < count; first += per_bar) {
         int end = MIN(count, first + per_bar), worst = first;
         for (int i = first; i < end; i++)
             worst = profile->frames.items[i].figures.busy > profile->frames.items[worst].figures.busy ? i : worst;
         FrameCost frame = profile->frames.items[worst];
-        double height = (double)HEIGHT * frame.figures.busy / profile->frame_budget;
+        double height = (double)HEIGHT * frame.figures.busy / top_cycles;
         text_format(
             arena, page,
             "<rect%s x=\"%.2f\" y=\"%.1f\" width=\"%.2f\" height=\"%.1f\"><title>frame %d: %d cycles</title></rect>\n",
@@ -137,11 +139,13 @@ static void append_chart(Arena *arena, Text *page, const Profile *profile) {
     text_format(arena, page, "</svg>\n");
 }
 
-static void append_routines(Arena *arena, Text *page, const Profile *profile) {
+static void append_routines(Arena *arena, Text *page, const Profile *profile, bool are_details) {
     text_format(arena, page,
-                "<h2>Cycles a frame, by routine</h2>\n<table class=\"routines\"><tr><th>Routine<th>Total"
+                "<table class=\"routines\"><tr><th>Routine<th>Total"
                 "<th>Self<th>In the worst frame<th>Share<th>\n");
     FOR_EACH (RoutineCost, routine, profile->routines) {
+        if (routine.is_detail != are_details)
+            continue;
         double percent = share(profile, routine.total);
         text_format(arena, page, "<tr><td>%s<td>%.1f<td>%.1f<td>%lld<td>%.1f%%<td><div style=\"width:%.1f%%\"></div>\n",
                     escaped_string(arena, routine_label(arena, routine)), per_frame(profile, routine.total),
@@ -187,8 +191,15 @@ Text profile_as_page(Arena *arena, const Profile *profile) {
     for (int i = 0; i < FACT_COUNT; i++)
         text_format(arena, &page, "<dt>%s<dd>%s\n", facts[i].label, facts[i].value);
     text_format(arena, &page, "</dl>\n<h2>Busy cycles in each frame</h2>\n");
-    append_chart(arena, &page, profile);
-    append_routines(arena, &page, profile);
+    append_chart(arena, &page, profile, profile->frame_budget, "one whole frame");
+    int worst = profile->frames.items[profile->worst_frame].figures.busy;
+    if (worst > 0 && worst < profile->frame_budget / 3)
+        append_chart(arena, &page, profile, worst, "the worst frame");
+    text_format(arena, &page, "<h2>Cycles a frame, by routine</h2>\n");
+    append_routines(arena, &page, profile, false);
+    text_format(arena, &page, "<details><summary>Inside the runtime</summary>\n");
+    append_routines(arena, &page, profile, true);
+    text_format(arena, &page, "</details>\n");
     FOR_EACH (const Source *, source, program->sources)
         if (!source->is_runtime)
             append_source(arena, &page, profile, source);

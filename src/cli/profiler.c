@@ -6,6 +6,7 @@
 
 #include "base/table.h"
 #include "cli/code_map.h"
+#include "front/front.h"
 
 enum { JSR_OPCODE = 0x20, JMP_OPCODE = 0x4C, MAX_DEPTH = 256 };
 
@@ -25,9 +26,10 @@ typedef struct {
 typedef VEC(Sample) Samples;
 
 typedef struct {
-    int64_t own[PRG_BYTES];    /* cycles of the instruction */
-    int64_t called[PRG_BYTES]; /* and of all that it called */
-    int64_t lined[PRG_BYTES];  /* and those of the runtime that its line answers for */
+    int64_t own[PRG_BYTES];     /* cycles of the instruction */
+    int64_t called[PRG_BYTES];  /* and of all that it called */
+    int64_t unlined[PRG_BYTES]; /* those of `own` that no line answers for */
+    int64_t lined[PRG_BYTES];   /* and those of the runtime that its line answers for */
 } Counts;
 
 typedef struct {
@@ -123,6 +125,8 @@ static void count_samples(const Profiler *profiler, const Samples *samples, Coun
         sample.chain->cycles += sample.cycles;
         if (line_at >= 0)
             counts->lined[line_at] += sample.cycles;
+        else
+            counts->unlined[sample.at] += sample.cycles;
     }
 }
 
@@ -169,8 +173,10 @@ static RoutineCost *routine_cost(Profiler *profiler, Table *table, const Origin 
     if (!index) {
         index = arena_copy(profiler->arena, &profiler->profile->routines.count, sizeof *index);
         table_put(profiler->arena, table, key, strlen(key), index);
-        PUSH(profiler->arena, profiler->profile->routines,
-             (RoutineCost){.name = name, .is_runtime = !source || source->is_runtime});
+        RoutineCost cost = {.name = name, .is_runtime = !source || source->is_runtime};
+        const Routine *routine = cost.is_runtime ? find_runtime_routine(profiler->profile->build->program, name) : NULL;
+        cost.is_detail = cost.is_runtime && !(routine && find_attribute(&routine->attributes, "public"));
+        PUSH(profiler->arena, profiler->profile->routines, cost);
     }
     return &profiler->profile->routines.items[*index];
 }
@@ -185,6 +191,7 @@ static void sum_routines(Profiler *profiler, const Counts *worst) {
             cost->self += origin == innermost ? all->own[at] : 0;
             cost->total += all->own[at] + all->called[at];
             cost->in_worst_frame += worst->own[at] + worst->called[at];
+            cost->is_detail &= origin != innermost || !all->unlined[at];
             cost->has_own_code |= !origin->inlined_at;
         }
     }

@@ -5,6 +5,7 @@
 typedef struct {
     const char *name;
     bool is_runtime;
+    bool is_detail;         /* private to the runtime, and with no cycles of its own outside the user's calls */
     bool has_own_code;      /* false when every call of it that ran was inlined */
     int64_t self, total;    /* over all frames; the total adds what it calls */
     int64_t in_worst_frame; /* its total there */

@@ -227,13 +227,20 @@ static int tile_of(const Scope *scope, char character) {
     return charmap ? charmap[(uint8_t)character] : (uint8_t)character;
 }
 
-/* As many characters as `model` has. A tile that is no character reads as '?'. */
+static bool is_blank_tile(const Console *console, int tile) {
+    int address = (console->ppu.control & 0x10 ? 0x1000 : 0) + tile * 16, bits = 0;
+    for (int i = 0; i < 16; i++)
+        bits |= console_peek_ppu(console, address + i);
+    return !bits;
+}
+
+/* As many characters as `model` has. Any blank tile passes for a space. A tile that is no character reads as '?'. */
 static const char *read_screen_text(Scope *scope, int cell, const char *model) {
     const Console *console = picture(scope);
     char *text = arena_string(scope->player->arena, model, strlen(model));
     for (int i = 0; model[i]; i++) {
         int tile = console_peek_ppu(console, 0x2000 + cell + i);
-        if (tile == tile_of(scope, model[i]))
+        if (tile == tile_of(scope, model[i]) || (model[i] == ' ' && is_blank_tile(console, tile)))
             continue;
         text[i] = model[i] == '?' ? '*' : '?';
         for (char c = '~'; c >= ' '; c--)

@@ -122,6 +122,8 @@ void ppu_write(Console *console, int port, uint8_t value) {
             ppu->oam_address = value;
         else
             ppu->oam[ppu->oam_address++] = value;
+        /* Writing through to the end refreshes OAM as DMA does. */
+        ppu->oam_decayed &= port == OAM_ADDRESS || ppu->oam_address != 0;
     } else if (port == PPU_DATA) {
         poke(console, next_data_address(console), value);
     } else if (!timing_is_warming_up(console)) {

@@ -28,7 +28,8 @@ static void compare_play(Arena *arena, const char *path, Bytes rom) {
         if (memcmp(console->pixels, nestopia->pixels, sizeof console->pixels) != 0)
             fail_msg("%s differs in frame %d", path, frame);
     }
-    assert_int_equal(console->fault_count, 0);
+    if (console->fault_count)
+        fail_msg("%s, frame %d: %s", path, console->fault.frame, console->fault.what);
     nestopia_close(nestopia);
 }
 
