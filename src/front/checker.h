@@ -84,7 +84,7 @@ typedef struct {
     Routine *routine;
     Declaration *declaration;
     Scope *scope;
-    bool is_checked;
+    bool has_header, is_checked;
     bool is_unit_block;
     VEC(Callee) callees; /* the user's routines alone */
     VEC(MainThreadUse) main_thread_uses;
@@ -201,6 +201,8 @@ void declare_all(Checker *c, Scope *scope, const DeclarationList *declarations);
 void resolve_symbol(Checker *c, Symbol *symbol, Span use);
 Variable *new_variable(Checker *c, const char *name, Span span, const Type *type, Storage storage);
 RoutineNotes *new_routine(Checker *c, const char *name, Span span, Scope *scope);
+/* Gives a routine its parameters and result, unless that has been done. The runtime's get them when first named. */
+void resolve_header(Checker *c, Routine *routine);
 /* Checks a routine's locals and statements, unless that has been done. */
 void check_routine(Checker *c, RoutineNotes *notes);
 

@@ -174,16 +174,18 @@ static void resolve_result(Checker *c, Routine *routine, Node *node) {
     routine->result = new_variable(c, "Result", routine->span, type, STORAGE_LOCAL);
 }
 
-/* The header alone. The types in it are looked up outside the routine. */
-static Routine *resolve_routine(Checker *c, const Symbol *symbol) {
-    Declaration *declaration = symbol->declaration;
-    RoutineNotes *notes = new_routine(c, symbol->spelling, declaration->span, new_scope(c, symbol->scope));
-    Routine *routine = notes->routine;
-    notes->declaration = declaration;
-    routine->attributes = declaration->attributes;
-    routine->is_external = declaration->is_external || (symbol->header && symbol->header->is_external);
-    routine->is_public = declaration->is_public || (symbol->header && symbol->header->is_public);
-    c->at.notes = notes;
+void resolve_header(Checker *c, Routine *routine) {
+    RoutineNotes *notes = c->notes.items[routine->id];
+    Declaration *declaration = notes->declaration;
+    if (notes->has_header || !declaration)
+        return;
+    notes->has_header = true;
+    if (declaration->skipped_header)
+        parse_skipped_header(&c->names, c->diag, declaration);
+    /* The header's types are looked up outside the routine. */
+    Context outer = c->at;
+    c->at = (Context){.scope = notes->scope, .notes = notes};
+    notes->scope = new_scope(c, notes->scope);
     FOR_EACH (Declaration *, parameter, declaration->parameters) {
         Symbol *local = new_symbol(c, notes->scope, parameter);
         local->variable = resolve_variable(c, local);
@@ -193,6 +195,19 @@ static Routine *resolve_routine(Checker *c, const Symbol *symbol) {
     }
     if (declaration->type)
         resolve_result(c, routine, declaration->type);
+    c->at = outer;
+}
+
+static Routine *resolve_routine(Checker *c, const Symbol *symbol) {
+    Declaration *declaration = symbol->declaration;
+    RoutineNotes *notes = new_routine(c, symbol->spelling, declaration->span, symbol->scope);
+    Routine *routine = notes->routine;
+    notes->declaration = declaration;
+    routine->attributes = declaration->attributes;
+    routine->is_external = declaration->is_external || (symbol->header && symbol->header->is_external);
+    routine->is_public = declaration->is_public || (symbol->header && symbol->header->is_public);
+    if (!routine->is_runtime)
+        resolve_header(c, routine);
     if (symbol->header)
         compare_headers(c, symbol->header, declaration);
     if (declaration->is_forward && !routine->is_external)
@@ -249,6 +264,7 @@ void check_routine(Checker *c, RoutineNotes *notes) {
     if (notes->is_checked || !declaration)
         return;
     notes->is_checked = true;
+    resolve_header(c, notes->routine);
     if (declaration->skipped_body)
         parse_skipped_body(&c->names, c->diag, declaration);
     if (!declaration->body)

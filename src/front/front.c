@@ -152,7 +152,10 @@ static const Symbol *find_by_text(const Program *program, const Scope *scope, co
 
 Routine *find_runtime_routine(const Program *program, const char *name) {
     const Symbol *symbol = find_by_text(program, program->checker->runtime, name);
-    return symbol ? symbol->routine : NULL;
+    if (!symbol || !symbol->routine)
+        return NULL;
+    resolve_header(program->checker, symbol->routine);
+    return symbol->routine;
 }
 
 Variable *find_runtime_variable(const Program *program, const char *name) {

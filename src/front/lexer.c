@@ -322,39 +322,3 @@ Token next_token(Lexer *lexer) {
     token.span = (Span){lexer->source, start, lexer->offset - start};
     return token;
 }
-
-#define IS_WORD(word, text, length) ((length) == sizeof(word) - 1 && memcmp(text, word, sizeof(word) - 1) == 0)
-
-void skip_routine_body(Lexer *lexer) {
-    const char *text = lexer->source->text;
-    int at = lexer->offset, depth = 0;
-    bool is_in_body = false;
-    while (text[at] && !(is_in_body && depth == 0)) {
-        int start = at;
-        if (is_ascii_letter(text[at])) {
-            at = skip_name_bytes(text, at);
-            const char *word = text + start;
-            int length = at - start;
-            if (IS_WORD("end", word, length)) {
-                depth--;
-                lexer->in_asm = false;
-            } else if (IS_WORD("begin", word, length) || IS_WORD("asm", word, length)) {
-                depth++;
-                is_in_body = true;
-                lexer->in_asm = *word == 'a';
-            } else if (IS_WORD("case", word, length) || IS_WORD("record", word, length)) {
-                depth++;
-            }
-        } else if (text[at] == ' ') {
-            while (text[at] == ' ')
-                at++;
-        } else if (text[at] == '\'') {
-            at += 1 + (int)strcspn(text + at + 1, "'");
-            at += text[at] != 0;
-        } else {
-            int end = may_start_comment(text[at]) ? comment_end(lexer, at) : at;
-            at = MAX(end, at + 1);
-        }
-    }
-    lexer->offset = at;
-}

@@ -62,9 +62,6 @@ typedef struct {
 } Lexer;
 
 Token next_token(Lexer *lexer);
-/* Moves past a routine's declarations and body, from `lexer->offset` to its last `end`, without making tokens. It
- * trusts the text, and is for the runtime alone. */
-void skip_routine_body(Lexer *lexer);
 /* The code points of a TOKEN_STRING. A code written with `#` is given as -1 - code. */
 IntList string_characters(Arena *arena, Span token);
 /* What stands between the outer quotes, with each doubled quote made single. */

@@ -274,9 +274,9 @@ static void recover_header(Parser *p, Declaration *routine, int start) {
     p->is_lost = p->has_given_up;
 }
 
-static void parse_header(Parser *p, Declaration *routine, bool is_function) {
+static void parse_header(Parser *p, Declaration *routine) {
     parse_parameters(p, routine);
-    if (is_function) {
+    if (routine->is_function) {
         if (!accept(p, TOKEN_COLON))
             expected(p, "':' and the result's type", "give the function a type, or make it a procedure");
         routine->type = parse_type(p, &routine->locals);
@@ -309,6 +309,14 @@ static void parse_body(Parser *p, Declaration *routine) {
                             : "start the routine's statements with 'begin'");
 }
 
+/* A routine of the runtime ends with the first `end;` that starts a line, so skipping it takes no tokens. */
+static int runtime_routine_end(const Declaration *routine) {
+    static const char last_line[] = "\nend;";
+    const Source *source = routine->span.source;
+    const char *end = strstr(source->text + routine->span.offset, last_line);
+    return end ? (int)(end - source->text + strlen(last_line)) : source->size;
+}
+
 static void parse_routine(Parser *p, DeclarationList *list, Attributes attributes, bool is_interface) {
     bool is_function = at_word(p, WORD_FUNCTION);
     int start = p->token.span.offset;
@@ -317,18 +325,20 @@ static void parse_routine(Parser *p, DeclarationList *list, Attributes attribute
     Declaration *routine = add_declaration(p, list, DECLARE_ROUTINE, expect_name(p, "a routine's name"));
     routine->attributes = attributes;
     routine->is_forward = is_interface;
-    parse_header(p, routine, is_function);
+    routine->is_function = is_function;
+    bool is_intrinsic = find_attribute(&attributes, "intrinsic");
+    if (p->lexer.source->is_runtime && !is_intrinsic) {
+        routine->skipped_header = p->token.span.offset;
+        p->lexer.offset = runtime_routine_end(routine);
+        advance(p);
+        return;
+    }
+    parse_header(p, routine);
     if (p->is_lost && !p->has_given_up)
         recover_header(p, routine, start);
-    if (routine->is_forward || routine->is_external || find_attribute(&attributes, "intrinsic"))
+    if (routine->is_forward || routine->is_external || is_intrinsic)
         return;
-    if (p->lexer.source->is_runtime) {
-        p->lexer.offset = routine->skipped_body = p->token.span.offset;
-        skip_routine_body(&p->lexer);
-        advance(p);
-    } else {
-        parse_body(p, routine);
-    }
+    parse_body(p, routine);
     if (at(p, TOKEN_DOT))
         structure_error(p, "';'", "the program ends inside this routine, so one of its blocks lacks an 'end'");
     expect_semicolon(p);
@@ -451,10 +461,25 @@ Module *parse_runtime(Names *names, Diagnostics *diag, const Source *source) {
     return p.module;
 }
 
+void parse_skipped_header(Names *names, Diagnostics *diag, Declaration *routine) {
+    Parser p = start_parser(names, diag, routine->span.source, routine->skipped_header);
+    routine->skipped_header = 0;
+    parse_header(&p, routine);
+    if (p.is_lost) {
+        routine->parameters.count = 0;
+        routine->type = NULL;
+    } else {
+        routine->skipped_body = p.token.span.offset;
+    }
+}
+
 void parse_skipped_body(Names *names, Diagnostics *diag, Declaration *routine) {
     Parser p = start_parser(names, diag, routine->span.source, routine->skipped_body);
     routine->skipped_body = 0;
     parse_body(&p, routine);
-    if (p.module->is_damaged)
+    if (!at(&p, TOKEN_SEMICOLON) || p.lexer.offset != runtime_routine_end(routine))
+        syntax_error(&p, "a routine of the runtime must end with its first 'end;' that starts a line",
+                     "indent every 'end' but the last");
+    if (p.is_lost)
         routine->body = NULL;
 }

@@ -24,7 +24,10 @@ static bool starts_construct(const Parser *p) {
         token = next_token(&ahead);
         depth += (token.kind == TOKEN_OPEN) - (token.kind == TOKEN_CLOSE);
     }
-    return !ends_statement(token) && !ends_statement(next_token(&ahead));
+    if (ends_statement(token))
+        return false;
+    token = next_token(&ahead);
+    return !ends_statement(token) && token.word != WORD_OTHERWISE;
 }
 
 static bool declares_asm_routine(Parser *p) {

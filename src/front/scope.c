@@ -29,6 +29,8 @@ Symbol *find_symbol(const Scope *scope, const Name *name) {
 static Symbol *resolved(Checker *c, Symbol *symbol, const Node *use) {
     if (symbol && symbol->progress != RESOLVED)
         resolve_symbol(c, symbol, use->span);
+    if (symbol && symbol->routine)
+        resolve_header(c, symbol->routine);
     return symbol;
 }
 

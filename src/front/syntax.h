@@ -84,7 +84,9 @@ struct Declaration {
     DeclarationKind kind;
     Passing passing;
     int ordinal;
-    int skipped_body; /* where the locals and body of a runtime routine start, while they are unread */
+    /* Where the unread parts of a runtime routine start: its parameters, then its locals and body. 0 once read. */
+    int skipped_header, skipped_body;
+    bool is_function;
     bool is_broken;   /* by a syntax error, so only its name is known */
     bool is_exported; /* from a unit's interface */
     bool is_public, is_external;
@@ -113,8 +115,9 @@ typedef struct {
 } Module;
 
 Module *parse_module(Names *names, Diagnostics *diag, const Source *source);
-/* Reads the declarations of a runtime file, and skips each routine's locals and body. */
+/* Reads the declarations of a runtime file, and only the name of each routine. */
 Module *parse_runtime(Names *names, Diagnostics *diag, const Source *source);
+void parse_skipped_header(Names *names, Diagnostics *diag, Declaration *routine);
 void parse_skipped_body(Names *names, Diagnostics *diag, Declaration *routine);
 
 Span node_extent(const Node *node);

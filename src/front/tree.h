@@ -200,6 +200,7 @@ struct Routine {
     bool is_public;   /* linked code may call it */
     bool is_used;     /* a builtin that the user's text names, even in dead code */
     Attributes attributes;
+    /* A runtime routine has these once it is named in code, or given by one of front.h's functions. */
     VariableList parameters, locals;
     Variable *result; /* NULL for a procedure */
     StmtList body;    /* for the runtime, filled in by routine_body() */
