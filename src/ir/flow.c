@@ -165,7 +165,9 @@ static float branch_chance(const Block *block) {
         float share = (float)(range.high - condition->args[1]->number + 1) / (float)(range.high - range.low + 1);
         return MAX(0.25F, MIN(share, 0.75F));
     }
-    return condition->op == OP_EQ ? 0.3F : 0.5F;
+    if (condition->op == OP_EQ)
+        return 0.3F;
+    return condition->op == OP_AND || condition->range.high <= 2 ? 0.5F : 0.7F;
 }
 
 float ir_edge_chance(const Block *block, int index) {

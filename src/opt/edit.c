@@ -1,5 +1,7 @@
 #include "opt/edit.h"
 
+#include "ir/range.h"
+
 static void become_jump(Value *ending) {
     ending->op = OP_JUMP;
     ending->arg_count = ending->number = 0;
@@ -94,4 +96,12 @@ Block *gather_preds(Block *block, const BlockList *preds) {
     FOR_EACH (Block *, pred, *preds)
         ir_remove_pred(block, ir_pred_index(block, pred));
     return mouth;
+}
+
+void lift_value(Value *value, Block *block) {
+    ir_remove(value);
+    ir_insert(block, block->last, value);
+    /* What was known of it may have rested on a test that it now precedes. */
+    value->range = RANGE_ANY;
+    value->carry_out = -1;
 }

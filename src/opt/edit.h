@@ -12,6 +12,8 @@ void swap_successors(Block *block);
 Block *gather_preds(Block *block, const BlockList *preds);
 
 Builder builder_before(Value *value);
+/* Moves an instruction to the end of a block that dominates it. */
+void lift_value(Value *value, Block *block);
 Value *new_phi(Block *block);
 Value *first_non_phi(const Block *block);
 

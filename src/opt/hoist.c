@@ -39,11 +39,7 @@ bool hoist_invariants(Optimizer *opt, Function *function) {
             FOR_EACH_VALUE (value, block) {
                 if (only_decides(value) || !can_hoist(loop, &effects, value))
                     continue;
-                ir_remove(value);
-                ir_insert(entry, entry->last, value);
-                /* What was known of it may have rested on a test inside the loop. */
-                value->range = RANGE_ANY;
-                value->carry_out = -1;
+                lift_value(value, entry);
                 changed = true;
             }
         }

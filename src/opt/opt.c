@@ -112,26 +112,32 @@ static void make_tables(Optimizer *opt, bool *changed) {
         changed[function->id] = run_pass(opt, function, remove_dead_code);
 }
 
+/* These shape the code for the 6502, in ways that would hide things from the passes before them. */
+static void finish_function(Optimizer *opt, Function *function) {
+    run_pass(opt, function, merge_tails);
+    run_pass(opt, function, order_tests);
+    run_pass(opt, function, shape_loops);
+    if (run_pass(opt, function, use_pointers))
+        run_pass(opt, function, remove_dead_code);
+    run_pass(opt, function, count_down);
+    clean(opt, function);
+    if (run_pass(opt, function, gather_switches))
+        clean(opt, function);
+    if (run_pass(opt, function, expand_switches))
+        clean(opt, function);
+    find_block_frequencies(opt, function);
+    run_pass(opt, function, sink_values);
+    run_pass(opt, function, chain_sums);
+}
+
 static void finish(Optimizer *opt, bool *changed) {
     (void)changed;
     FOR_EACH (Function *, function, opt->module->functions) {
-        bool is_plain = is_left_plain(opt, function);
-        if (opt->options->level == OPTIMIZE_SPEED)
-            run_pass(opt, function, gather_switches);
-        run_pass(opt, function, expand_switches);
-        run_pass(opt, function, shape_loops);
-        if (!is_plain && run_pass(opt, function, use_pointers))
-            run_pass(opt, function, remove_dead_code);
-        if (!is_plain)
-            run_pass(opt, function, count_down);
-        find_block_frequencies(opt, function);
-        run_pass(opt, function, merge_tails);
-        clean(opt, function);
-        find_block_frequencies(opt, function);
-        if (!is_plain)
-            run_pass(opt, function, sink_values);
+        if (is_left_plain(opt, function))
+            run_pass(opt, function, expand_switches);
+        else
+            finish_function(opt, function);
         run_pass(opt, function, tidy_flow_and_loops);
-        run_pass(opt, function, chain_sums);
         run_pass(opt, function, pair_carries);
     }
 }

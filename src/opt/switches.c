@@ -70,7 +70,7 @@ bool gather_switches(Optimizer *opt, Function *function) {
             continue;
         for (const Block *link = block; link && length < LEAST_CHAIN; length++)
             link = next_in_chain(link, selector, uses);
-        if (length == LEAST_CHAIN && block->frequency >= COLD_FREQUENCY) {
+        if (length == LEAST_CHAIN) {
             gather_chain(block, selector, uses);
             changed = true;
         }
@@ -155,15 +155,69 @@ static void dispatch(Dispatch *d, Run *runs, int count) {
     dispatch(d, runs + split, count - split);
 }
 
+/* Where a successor leads once it has done nothing, and the block from which it gets there. */
+static Block *destination(Block *block, int succ, Block **last) {
+    Block *next = block->succs.items[succ];
+    bool is_empty = next->first->op == OP_JUMP && next->preds.count == 1;
+    *last = is_empty ? next : block;
+    return is_empty ? next->succs.items[0] : next;
+}
+
+/* What a phi at the common destination receives for a selector. */
+static Value *choice_for(Block *block, const Value *phi, int selector) {
+    Block *last;
+    destination(block, block->last->cases[selector], &last);
+    return phi->args[ir_pred_index(phi->block, last)];
+}
+
+static Value *look_up_choice(Builder *builder, const Value *phi, Range range) {
+    Module *module = builder->function->module;
+    int size = range.high - range.low + 1;
+    uint8_t *data = NEW_ARRAY(module->arena, uint8_t, size);
+    Value *first = choice_for(builder->block, phi, range.low);
+    if (!ir_is_const(first))
+        return first;
+    for (int i = 0; i < size; i++)
+        data[i] = choice_for(builder->block, phi, range.low + i)->number;
+    Object *table =
+        ir_new_object(module, arena_format(module->arena, "choices_%d", module->objects.count), OBJECT_ROM, size);
+    table->data = data;
+    return build_load(builder, (Address){table, -range.low, builder->block->last->args[0], NULL});
+}
+
+/* A switch that only chooses constants becomes a look-up of them. */
+static bool become_look_up(Block *block, Range range) {
+    Block *last, *join = destination(block, block->last->cases[range.low], &last);
+    if (range.high - range.low >= 6 * block->succs.count)
+        return false;
+    for (int i = range.low; i <= range.high; i++) {
+        Block *other;
+        if (destination(block, block->last->cases[i], &other) != join)
+            return false;
+        FOR_EACH_PHI (phi, join) {
+            const Value *choice = choice_for(block, phi, i), *first = choice_for(block, phi, range.low);
+            if (choice != first && !(ir_is_const(choice) && ir_is_const(first)))
+                return false;
+        }
+    }
+    Builder builder = builder_before(block->last);
+    FOR_EACH_PHI (phi, join)
+        phi->args[ir_pred_index(join, last)] = look_up_choice(&builder, phi, range);
+    keep_successor(block, block->last->cases[range.low]);
+    return true;
+}
+
 static void expand_switch(const Optimizer *opt, Block *block) {
     const Value *ending = block->last;
+    Range range = range_intersect(ending->range, ending->args[0]->range);
+    range = range_is_empty(range) ? ending->args[0]->range : range;
+    if (become_look_up(block, range))
+        return;
     Block *landings[256];
     for (int i = 0; i < block->succs.count; i++)
         landings[i] = detach_edge(block, i);
     Run runs[256];
     int count = 0;
-    Range range = range_intersect(ending->range, ending->args[0]->range);
-    range = range_is_empty(range) ? ending->args[0]->range : range;
     for (int i = range.low; i <= range.high; i++) {
         Block *target = landings[ending->cases[i]];
         if (count && (runs[count - 1].target == target || !range_allows(range, i)))
@@ -178,9 +232,11 @@ static void expand_switch(const Optimizer *opt, Block *block) {
 }
 
 bool expand_switches(Optimizer *opt, Function *function) {
-    int count = function->blocks.count;
-    for (int i = 0; i < count; i++)
-        if (function->blocks.items[i]->last->op == OP_SWITCH)
+    bool changed = false;
+    for (int i = 0, count = function->blocks.count; i < count; i++)
+        if (function->blocks.items[i]->last->op == OP_SWITCH) {
             expand_switch(opt, function->blocks.items[i]);
-    return function->blocks.count > count;
+            changed = true;
+        }
+    return changed;
 }

@@ -3,7 +3,7 @@
 #include "opt/copy.h"
 #include "opt/cost.h"
 #include "opt/edit.h"
-#include "opt/passes.h"
+#include "opt/loops.h"
 
 enum { MAX_LOOKBACK = 4, MAX_SIZE = 24 };
 
@@ -111,7 +111,9 @@ bool thread_jumps(Optimizer *opt, Function *function) {
         Block *block = function->blocks.items[i];
         /* Copying a header would give its loop a second entry. */
         bool is_header = block->loop && block->loop->header == block;
-        if (block->preds.count > 1 && block->succs.count > 1 && !is_header && is_small(block))
+        /* With two latches, a loop could no longer be counted. */
+        bool is_counted_latch = block->loop && loop_latch(block->loop) == block && was_counted(block->loop);
+        if (block->preds.count > 1 && block->succs.count > 1 && !is_header && !is_counted_latch && is_small(block))
             changed |= thread_block(&t, block);
     }
     repair_uses(&t.repairs, function);

@@ -5,7 +5,7 @@
 #include "opt/inline.h"
 #include "opt/loops.h"
 
-enum { MAX_UNROLLED_BYTES = 5000, SMALL_BYTES = 400 };
+enum { MAX_UNROLLED_BYTES = 8000, SMALL_BYTES = 400 };
 #define LEAST_SHARE 0.07F
 
 typedef struct {
