@@ -76,6 +76,7 @@ static void lower_all(Lowering *lower) {
     FOR_EACH (Variable *, variable, program->variables)
         if (variable->storage == STORAGE_GLOBAL && variable->is_assigned && !is_runtime_variable(variable))
             variable_memory(lower, variable, false);
+    pool_constants(lower);
     if (lower->options.foreign)
         start_foreign(lower);
     lower->module->reset = runtime_function(lower, "Reset", false);

@@ -200,6 +200,10 @@ const uint8_t *plane_data(Lowering *lower, const Memory *memory, int plane);
 const Supplied *supplied_constant(Lowering *lower, const Variable *variable);
 void forget_memory(Lowering *lower, const Memory *memory);
 
+/* pools.c */
+
+void pool_constants(Lowering *lower);
+
 /* places.c */
 
 static inline int index_size(const Place *place) { return place->index.low ? scalar_size(place->index) : 0; }

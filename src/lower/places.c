@@ -49,10 +49,8 @@ Place element_place(Lowering *lower, Place array, const Type *element, int lengt
     int size = place.max_index > 255 && !takes_offset ? 2 : 1;
     Scalar outer = scale(lower, array.index, outer_step, size);
     Scalar inner = scale(lower, subscript.value, inner_step, size);
-    if (size == 2 && 256 % outer_step == 0 && inner_max < outer_step)
-        place.index = (Scalar){build_add(&lower->builder, outer.low, inner.low), outer.high};
-    else
-        place.index = add(lower, outer, inner);
+    bool fills_low_bits = size == 2 && ir_is_const(inner.low) && inner_max < outer_step && 256 % outer_step == 0;
+    place.index = fills_low_bits ? combine(lower, OP_OR, outer, inner) : add(lower, outer, inner);
     return takes_offset ? indexed_place(lower, place) : place;
 }
 

@@ -24,6 +24,7 @@ static void postpone_trap_routine(Lowering *lower, Routine *trap, bool in_nmi) {
     Memory *cell = variable_memory(lower, find_runtime_variable(lower->program, "TrapNumber"), false);
     lower->result->trap_cell = cell->objects[0];
     lower->result->trap_cell->sharing = SHARED_VOLATILE;
+    lower->result->trap_cell->is_kept = true;
 }
 
 /* Copies of a routine share their traps. */
