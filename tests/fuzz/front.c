@@ -1,9 +1,12 @@
 /* A libFuzzer target: any text gives either a well-formed tree, or errors that each have a fix. */
+#include <ctype.h>
 #include <string.h>
 
 #include "front/front.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
 static void verify_type(const Type *type) {
     assert(type->kind != TYPE_POISON && type->size > 0);
@@ -76,4 +79,34 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     arena_free(&arena);
     return 0;
+}
+
+typedef struct {
+    size_t start, length;
+} Word;
+
+/* The first name or number that touches or follows `at`. */
+static Word word_near(const uint8_t *data, size_t size, size_t at) {
+    while (at < size && !isalnum(data[at]))
+        at++;
+    Word word = {at, 0};
+    while (word.start > 0 && isalnum(data[word.start - 1]))
+        word.start--;
+    while (word.start + word.length < size && isalnum(data[word.start + word.length]))
+        word.length++;
+    return word;
+}
+
+/* Changed bytes seldom get past the parser, so most mutations put one of the program's words in place of another. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
+    uint8_t copy[32];
+    if (!size || rand_r(&seed) % 3 == 0)
+        return LLVMFuzzerMutate(data, size, max_size);
+    Word old = word_near(data, size, rand_r(&seed) % size), new = word_near(data, size, rand_r(&seed) % size);
+    if (new.length > sizeof copy || size - old.length + new.length > max_size)
+        return size;
+    memcpy(copy, data + new.start, new.length);
+    memmove(data + old.start + new.length, data + old.start + old.length, size - old.start - old.length);
+    memcpy(data + old.start, copy, new.length);
+    return size - old.length + new.length;
 }
