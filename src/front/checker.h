@@ -5,6 +5,7 @@
 #include "base/bitset.h"
 #include "front/asset_constants.h"
 #include "front/codes.h"
+#include "front/input_limits.h"
 #include "front/syntax.h"
 
 typedef struct Scope Scope;

@@ -1,4 +1,4 @@
-/* The front end's error and warning codes, which docs/errors/language.md explains, and its limits. */
+/* The front end's error and warning codes, which docs/errors/language.md explains. */
 #pragma once
 
 enum {
@@ -85,18 +85,4 @@ enum {
     E_INITIAL_VALUE = 4033,
     W_DECIDED_COMPARISON = 4040,
     W_UNSIGNED_ABS = 4041,
-};
-
-/* Each bounds the stack, time or memory that any input can take. docs/language.md states them. */
-enum {
-    MAX_SOURCE_BYTES = 4 << 20, /* a program and its units together */
-    MAX_UNITS = 500,
-    MAX_NESTING = 1000,
-    ELSE_IFS_PER_LEVEL = 4,
-    MAX_OPERATORS = 2000,  /* in one expression */
-    MAX_VARIABLES = 10000, /* at the top level, and in each routine */
-    MAX_CALL_DEPTH = 1000,
-    MAX_TYPE_BYTES = 65536,
-    MAX_CONSTANT_BYTES = 16 << 20,
-    MAX_ERRORS = 100,
 };

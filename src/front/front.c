@@ -102,13 +102,13 @@ static bool comes_before(const Program *program, Span a, Span b) {
     return a_rank != b_rank ? a_rank < b_rank : a_rank >= 0 && a.offset < b.offset;
 }
 
-/* Puts the diagnostics from `first` on in the order of the text. There are few, and equal ones keep their order. */
-static void sort_diagnostics(Checker *c, int first) {
+/* Puts the diagnostics in the order of the text. There are few, and equal ones keep their order. */
+static void sort_diagnostics(Checker *c) {
     Diagnostic *items = c->diag->list.items;
-    for (int i = first + 1; i < c->diag->list.count; i++) {
+    for (int i = 1; i < c->diag->list.count; i++) {
         Diagnostic moved = items[i];
         int at = i;
-        for (; at > first && comes_before(c->program, moved.span, items[at - 1].span); at--)
+        for (; at > 0 && comes_before(c->program, moved.span, items[at - 1].span); at--)
             items[at] = items[at - 1];
         items[at] = moved;
     }
@@ -120,21 +120,25 @@ static void sort_diagnostics(Checker *c, int first) {
 }
 
 Program *read_program(Arena *arena, Diagnostics *diag, const Source *source, const Settings *flags) {
-    int first_diagnostic = diag->list.count, errors_before = diag->error_count;
-    Checker *c = new_checker(arena, diag, flags);
+    Diagnostics own = {.arena = diag->arena};
+    Checker *c = new_checker(arena, &own, flags);
     ModuleList modules = read_modules(c, source);
     if (modules.count) {
-        int errors_before_assets = diag->error_count;
-        c->program->assets = load_assets(arena, diag, source, &c->program->settings);
-        c->has_broken_assets |= diag->error_count > errors_before_assets;
+        int errors_before_assets = own.error_count;
+        c->program->assets = load_assets(arena, &own, source, &c->program->settings);
+        c->has_broken_assets |= own.error_count > errors_before_assets;
         read_runtime(c);
         declare_builtins(c);
         check_program(c, &modules);
     }
-    if (diag->error_count == errors_before)
-        finish_assets(arena, diag, c->program);
-    sort_diagnostics(c, first_diagnostic);
-    return diag->error_count == errors_before ? c->program : NULL;
+    if (!own.error_count)
+        finish_assets(arena, &own, c->program);
+    sort_diagnostics(c);
+    FOR_EACH (Diagnostic, item, own.list)
+        PUSH(diag->arena, diag->list, item);
+    diag->error_count += own.error_count;
+    c->diag = diag;
+    return own.error_count ? NULL : c->program;
 }
 
 const StmtList *routine_body(Program *program, Routine *routine) {

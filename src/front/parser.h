@@ -4,6 +4,7 @@
  * until a list of statements or declarations finds its feet again. */
 #pragma once
 #include "front/codes.h"
+#include "front/input_limits.h"
 #include "front/syntax.h"
 
 typedef struct {

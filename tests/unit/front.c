@@ -3,6 +3,7 @@
 
 #include "front/codes.h"
 #include "front/front.h"
+#include "front/input_limits.h"
 #include "support/shell.h"
 
 typedef struct {
