@@ -77,6 +77,11 @@ static void first_look(Optimizer *opt, bool *changed) {
         clean(opt, function);
 }
 
+static void look_up_functions(Optimizer *opt, bool *changed) {
+    FOR_EACH (Function *, function, opt->module->functions)
+        changed[function->id] = run_pass(opt, function, memoize);
+}
+
 static void join_routines(Optimizer *opt, bool *changed) {
     inline_single_calls(opt, changed, false);
     FOR_EACH (Function *, function, opt->module->functions)
@@ -149,13 +154,21 @@ typedef struct {
 } Stage;
 
 static const Stage stages[] = {
-    {"clean", first_look, false},   {"facts", share_facts, false},
-    {"join", join_routines, false}, {"facts", share_facts, false},
-    {"grow", grow_hottest, false},  {"facts", share_facts, false},
-    {"grow", grow_hot, true},       {"facts", share_facts, false},
-    {"tables", make_tables, true},  {"arithmetic", expand_arithmetic, false},
-    {"grow", grow_warm, true},      {"join", join_the_rest, false},
-    {"facts", share_facts, false},  {"finish", finish, false},
+    {"clean", first_look, false},
+    {"facts", share_facts, false},
+    {"memoize", look_up_functions, true},
+    {"join", join_routines, false},
+    {"facts", share_facts, false},
+    {"grow", grow_hottest, false},
+    {"facts", share_facts, false},
+    {"grow", grow_hot, true},
+    {"facts", share_facts, false},
+    {"tables", make_tables, true},
+    {"arithmetic", expand_arithmetic, false},
+    {"grow", grow_warm, true},
+    {"join", join_the_rest, false},
+    {"facts", share_facts, false},
+    {"finish", finish, false},
 };
 
 static void run_stage(Optimizer *opt, const Stage *stage) {

@@ -44,6 +44,7 @@ FunctionPass count_down;
 FunctionPass gather_switches;
 FunctionPass expand_switches;
 FunctionPass sink_values;
+FunctionPass memoize;
 FunctionPass order_tests;
 FunctionPass merge_heads;
 FunctionPass merge_tails;
