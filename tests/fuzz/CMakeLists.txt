@@ -1,12 +1,16 @@
-# Built only on request, with clang. README.md gives the commands.
-option(NESPC_FUZZ "Build the libFuzzer target for the front end" OFF)
+# Each NAME.c is the libFuzzer target fuzz_NAME. They link only on request, with clang; README.md gives the commands.
+option(NESPC_FUZZ "Build the libFuzzer targets" OFF)
+file(GLOB targets CONFIGURE_DEPENDS *.c)
 if(NESPC_FUZZ)
   target_compile_options(nespc_core PRIVATE -fsanitize=fuzzer-no-link)
-  add_executable(fuzz_front front.c)
-  target_link_libraries(fuzz_front PRIVATE nespc_core)
-  target_link_options(fuzz_front PRIVATE -fsanitize=fuzzer)
+  foreach(source ${targets})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(fuzz_${name} ${source})
+    target_link_libraries(fuzz_${name} PRIVATE nespc_core)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  endforeach()
 else()
-  # Keeps the file compiling, and gives clang-tidy its flags.
-  add_library(fuzz_front_object OBJECT front.c)
-  target_link_libraries(fuzz_front_object PRIVATE nespc_core)
+  # Keeps the files compiling, and gives clang-tidy their flags.
+  add_library(fuzz_objects OBJECT ${targets})
+  target_link_libraries(fuzz_objects PRIVATE nespc_core)
 endif()
