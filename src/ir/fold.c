@@ -116,6 +116,11 @@ static Value *fold_eq(Builder *builder, Term *t) {
 static Value *fold_bitwise(Builder *builder, Term *t) {
     if (t->a == t->b)
         return t->op == OP_XOR ? build_const(builder, 0) : t->a;
+    for (int i = 0; i < 2 && t->op == OP_OR; i++) {
+        Value *doubled = i ? t->a : t->b, *bit = i ? t->b : t->a;
+        if (doubled->op == OP_ROL && ir_is(arg(doubled, 1), 0) && bit->op == OP_GE)
+            return build_op(builder, OP_ROL, arg(doubled, 0), bit, NULL);
+    }
     if (!ir_is_const(t->b))
         return NULL;
     int mask = t->b->number, beyond = t->a->range.ones & ~mask;

@@ -71,6 +71,13 @@ void add_edge_facts(Facts *facts, const Block *from, const Block *to) {
     }
 }
 
+void add_path_facts(Facts *facts, const Block *from, const Block *to) {
+    enum { MAX_LOOKBACK = 4 };
+    add_edge_facts(facts, from, to);
+    for (int i = 1; i < MAX_LOOKBACK && from->preds.count == 1; i++, from = from->preds.items[0])
+        add_edge_facts(facts, from->preds.items[0], from);
+}
+
 int decided_successor(const Value *ending, Range range) {
     if (range_is_empty(range))
         return -1;

@@ -1,6 +1,7 @@
 #include "opt/loops.h"
 
 #include "ir/range.h"
+#include "opt/edit.h"
 
 static Block *only_pred(const Loop *loop, bool inside) {
     Block *found = NULL;
@@ -28,8 +29,7 @@ Value *phi_after_turn(const Loop *loop, const Value *phi) {
 int phi_step(const Loop *loop, const Value *phi) {
     Value *next = phi_after_turn(loop, phi);
     ir_resolve_args(next);
-    bool steps = next->op == OP_ADD && next->args[0] == phi && ir_is_const(next->args[1]) && ir_is(next->args[2], 0);
-    return steps ? next->args[1]->number : 0;
+    return adds_constant(next) && next->args[0] == phi ? next->args[1]->number : 0;
 }
 
 ValueList loop_effects(const Loop *loop, Arena *arena) {
@@ -156,11 +156,41 @@ static int count_to_test(const Loop *loop, const Block *test) {
     return trips;
 }
 
+/* Takes a constant off the value, and returns it. */
+static int strip_constant(Value **value) {
+    ir_resolve_args(*value);
+    if (!adds_constant(*value))
+        return 0;
+    int number = (*value)->args[1]->number;
+    *value = (*value)->args[0];
+    return number;
+}
+
+/* `for X := Left + 1 to Left + 8` */
+static int count_by_distance(const Loop *loop, const Block *test) {
+    Value *condition = ir_resolve(test->last->args[0]);
+    if (condition->op != OP_EQ || ir_loop_contains(loop, test->succs.items[0]) ||
+        !ir_loop_contains(loop, test->succs.items[1]))
+        return 0;
+    Value *phi = ir_resolve(condition->args[0]), *bound = ir_resolve(condition->args[1]);
+    int ahead = strip_constant(&phi);
+    if (phi->op != OP_PHI || phi->block != loop->header)
+        return 0;
+    Value *start = phi_start(loop, phi);
+    int step = phi_step(loop, phi), distance = strip_constant(&bound) - strip_constant(&start) - ahead;
+    if (start != bound || (step != 1 && step != 255))
+        return 0;
+    return ((step == 1 ? distance : -distance) & 255) + 1;
+}
+
 LoopCount count_loop(const Loop *loop) {
     if (loop->header->preds.count != 2)
         return (LoopCount){0};
     for (Block *block = loop_latch(loop); block && ir_loop_contains(loop, block); block = block->dominator) {
-        int trips = block->loop == loop && block->last->op == OP_BRANCH ? count_to_test(loop, block) : 0;
+        if (block->loop != loop || block->last->op != OP_BRANCH)
+            continue;
+        int trips = count_to_test(loop, block);
+        trips = trips ? trips : count_by_distance(loop, block);
         if (trips)
             return (LoopCount){trips, block};
     }

@@ -124,6 +124,7 @@ static void finish_function(Optimizer *opt, Function *function) {
     run_pass(opt, function, shape_loops);
     if (run_pass(opt, function, use_pointers))
         run_pass(opt, function, remove_dead_code);
+    run_pass(opt, function, keep_pages);
     run_pass(opt, function, count_down);
     clean(opt, function);
     if (run_pass(opt, function, gather_switches))

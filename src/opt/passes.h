@@ -40,6 +40,7 @@ FunctionPass shape_loops;
 FunctionPass promote_cells;
 FunctionPass hoist_invariants;
 FunctionPass use_pointers;
+FunctionPass keep_pages;
 FunctionPass count_down;
 FunctionPass gather_switches;
 FunctionPass expand_switches;

@@ -1,5 +1,6 @@
 /* Loops that step a word index through a large array. Runs late, since nothing else understands what it makes. Needs
  * shape_loops. */
+#include "opt/conditions.h"
 #include "opt/edit.h"
 #include "opt/loops.h"
 #include "opt/passes.h"
@@ -61,8 +62,14 @@ static Value *build_pointer(Builder *builder, Object *object, int offset, Value 
 static void point_at_end(const Loop *loop, const Walk *walk, Builder *entry, Value *trips, Value *index) {
     Value *start = phi_start(loop, walk->low), *zero = build_const(entry, 0);
     /* No trips at all stands for 256. */
-    Value *carry = trips->range.low ? zero : build_const(entry, 1);
-    Value *added = trips->range.low ? trips : build_add(entry, trips, build_const(entry, 255));
+    Facts facts = {.count = 0};
+    if (entry->block->preds.count == 1)
+        add_path_facts(&facts, entry->block->preds.items[0], entry->block);
+    bool may_be_zero = range_given(&facts, trips).low == 0;
+    if (may_be_zero && adds_constant(trips))
+        may_be_zero = range_allows(range_given(&facts, trips->args[0]), 256 - trips->args[1]->number);
+    Value *carry = build_const(entry, may_be_zero);
+    Value *added = !may_be_zero ? trips : build_add(entry, trips, build_const(entry, 255));
     Value *low = build_op(entry, OP_ADD, start, added, carry);
     Value *high =
         build_op(entry, OP_ADD, phi_start(loop, walk->high), zero, build_op(entry, OP_CARRY, start, added, carry));
@@ -104,36 +111,6 @@ static bool walk_by_counter(const Loop *loop, const int *uses) {
     return true;
 }
 
-static Value *build_page(Builder *builder, Object *object, int sign, Value *high) {
-    Value *page = build_value(builder, OP_PAGE, 1);
-    page->object = object;
-    page->number = sign;
-    page->args[0] = high;
-    return page;
-}
-
-/* Without a byte counter, the loop at least keeps the page itself, in place of the high byte. */
-static bool keep_page(const Loop *loop, Value *high) {
-    Value *next = phi_after_turn(loop, high), *page = NULL;
-    if (next->op != OP_ADD || next->args[0] != high)
-        return false;
-    FOR_EACH (Block *, block, loop->blocks)
-        for (Value *value = block->first; value && !page; value = value->next)
-            page = is_page_of(value, high) ? value : NULL;
-    if (!page)
-        return false;
-    Builder entry = builder_before(loop_entry(loop)->last), again = builder_before(next);
-    Value *kept = new_phi(loop->header);
-    Value *kept_next = build_op(&again, OP_ADD, kept, next->args[1], next->args[2]);
-    kept->args[ir_pred_index(loop->header, entry.block)] = build_page(&entry, page->object, 1, phi_start(loop, high));
-    kept->args[ir_pred_index(loop->header, loop_latch(loop))] = kept_next;
-    ir_replace(next, build_page(&again, page->object, -1, kept_next));
-    ir_replace(page, kept);
-    Builder top = builder_before(first_non_phi(loop->header));
-    ir_replace(high, build_page(&top, page->object, -1, kept));
-    return true;
-}
-
 /* `Data[Base + I]`, where only the byte I changes, is a pointer made before the loop and the index I. */
 static bool point_at_base(const Loop *loop, Value *access) {
     const Value *sum = ir_index(access), *page = ir_page(access);
@@ -170,11 +147,7 @@ static bool rewrite_loop(Optimizer *opt, const Loop *loop) {
     Function *function = loop->header->function;
     ir_resolve_all(function);
     bool wants_speed = opt->options->level == OPTIMIZE_SPEED && loop->header->frequency >= COLD_FREQUENCY;
-    if (wants_speed && walk_by_counter(loop, ir_count_uses(function, &opt->scratch)))
-        return true;
-    FOR_EACH_PHI (phi, loop->header)
-        changed |= keep_page(loop, phi);
-    return changed;
+    return (wants_speed && walk_by_counter(loop, ir_count_uses(function, &opt->scratch))) || changed;
 }
 
 bool use_pointers(Optimizer *opt, Function *function) {

@@ -5,7 +5,7 @@
 #include "opt/edit.h"
 #include "opt/loops.h"
 
-enum { MAX_LOOKBACK = 4, MAX_SIZE = 24 };
+enum { MAX_SIZE = 24 };
 
 typedef struct {
     Optimizer *opt;
@@ -22,14 +22,7 @@ static Range range_on_path(const Threader *t, const Facts *facts, const Block *b
 static int decide(const Threader *t, const Block *block, int pred_index) {
     Facts facts;
     facts.count = 0;
-    const Block *to = block, *from = block->preds.items[pred_index];
-    for (int i = 0; i < MAX_LOOKBACK; i++) {
-        add_edge_facts(&facts, from, to);
-        if (from->preds.count != 1)
-            break;
-        to = from;
-        from = from->preds.items[0];
-    }
+    add_path_facts(&facts, block->preds.items[pred_index], block);
     for (const Value *value = block->first; value != block->last; value = value->next) {
         Range range = value->range, args[3] = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
         if (value->op == OP_PHI) {
