@@ -56,18 +56,6 @@ static Binding evaluate_argument(Lowering *lower, const Expr *call, int i) {
     return (Binding){.kind = BOUND_PLACE, .place = place};
 }
 
-static void copy_value_arguments(Lowering *lower, const Call *call) {
-    for (int i = 0; i < call->count; i++) {
-        Binding *argument = &call->arguments[i];
-        if (argument->kind != BOUND_PLACE || parameter_of(call, i)->storage == STORAGE_REFERENCE)
-            continue;
-        Place value = argument->place;
-        argument->place = copy_into(lower, variable_memory(lower, parameter_of(call, i), call->in_nmi), value);
-        if (!value.memory->variable)
-            forget_memory(lower, value.memory);
-    }
-}
-
 static bool may_overlap(Lowering *lower, const Place *a, const Place *b) {
     if (a->memory != b->memory)
         return false;
@@ -85,19 +73,17 @@ static bool may_notice(Lowering *lower, Routine *routine, const Variable *global
            (is_written && (effects->waits || bits_has(effects->reads, global->id)));
 }
 
-/* Whether nothing can tell a copy of reference argument `i` from the place itself. */
-static bool can_copy(Lowering *lower, const Call *call, int i) {
-    const Variable *parameter = parameter_of(call, i);
+static bool is_var(const Variable *parameter) {
+    return parameter->storage == STORAGE_REFERENCE && !parameter->is_read_only;
+}
+
+/* Whether nothing can tell a copy of argument `i`, which is a place, from the place itself. */
+static bool is_unaliased(Lowering *lower, const Call *call, int i) {
     const Place *place = &call->arguments[i].place;
-    if (call->arguments[i].kind != BOUND_PLACE || parameter->storage != STORAGE_REFERENCE)
-        return false;
-    if (parameter->type->size > MAX_COPIED_BYTES || place->memory->length)
-        return false;
-    if (place->memory->marks_handles && (is_handle(place->type) || call->routine->is_runtime))
-        return false;
+    bool is_written = is_var(parameter_of(call, i));
     for (int other = 0; other < call->count; other++)
         if (other != i && call->arguments[other].kind == BOUND_PLACE &&
-            !(parameter->is_read_only && parameter_of(call, other)->is_read_only) &&
+            (is_written || is_var(parameter_of(call, other))) &&
             may_overlap(lower, place, &call->arguments[other].place))
             return false;
     const Variable *root = place->memory->variable;
@@ -107,8 +93,42 @@ static bool can_copy(Lowering *lower, const Call *call, int i) {
         return false;
     if (place->memory->kind == OBJECT_LOCAL)
         return true;
-    return !is_runtime_variable(root) && !may_notice(lower, call->routine, root, !parameter->is_read_only) &&
-           !may_notice(lower, lower->program->vblank, root, !parameter->is_read_only);
+    return !is_runtime_variable(root) && !may_notice(lower, call->routine, root, is_written) &&
+           !may_notice(lower, lower->program->vblank, root, is_written);
+}
+
+static bool can_copy(Lowering *lower, const Call *call, int i) {
+    const Variable *parameter = parameter_of(call, i);
+    const Place *place = &call->arguments[i].place;
+    if (call->arguments[i].kind != BOUND_PLACE || parameter->storage != STORAGE_REFERENCE)
+        return false;
+    if (parameter->type->size > MAX_COPIED_BYTES || place->memory->length)
+        return false;
+    if (place->memory->marks_handles && (is_handle(place->type) || call->routine->is_runtime))
+        return false;
+    return is_unaliased(lower, call, i);
+}
+
+/* A large value that the routine only reads can stay where it is. */
+static bool can_borrow(Lowering *lower, const Call *call, int i) {
+    const Variable *parameter = parameter_of(call, i);
+    const Memory *memory = call->arguments[i].place.memory;
+    bool is_temporary = memory->kind == OBJECT_LOCAL && !memory->variable;
+    return parameter->type->size > MAX_COPIED_BYTES && !parameter->is_assigned && !is_exposed(parameter) &&
+           !is_temporary && is_unaliased(lower, call, i);
+}
+
+static void copy_value_arguments(Lowering *lower, const Call *call) {
+    for (int i = 0; i < call->count; i++) {
+        Binding *argument = &call->arguments[i];
+        if (argument->kind != BOUND_PLACE || parameter_of(call, i)->storage == STORAGE_REFERENCE ||
+            can_borrow(lower, call, i))
+            continue;
+        Place value = argument->place;
+        argument->place = copy_into(lower, variable_memory(lower, parameter_of(call, i), call->in_nmi), value);
+        if (!value.memory->variable)
+            forget_memory(lower, value.memory);
+    }
 }
 
 static void describe_references(Lowering *lower, Call *call) {

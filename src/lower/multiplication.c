@@ -12,6 +12,9 @@ Value *hard_op(Lowering *lower, Op op, Value *a, Value *b) {
 /* Whether the byte is always 0 or 255. */
 static bool is_sign(const Value *value) { return value->op == OP_SIGN || ir_is(value, 0) || ir_is(value, 0xFF); }
 
+/* MultiplyWords takes a step for each bit of its second operand. */
+static bool is_shorter(Scalar a, Scalar b) { return is_sign(a.high) && !is_sign(b.high); }
+
 /* sum + high * low */
 static Value *add_cross_product(Lowering *lower, Value *sum, Value *high, Value *low) {
     Builder *builder = &lower->builder;
@@ -62,7 +65,8 @@ Scalar multiply(Lowering *lower, Scalar a, Scalar b) {
             return multiply_by_digits(lower, a, digits);
     }
     if (!wants_speed(lower) && !(fits_byte(a) && factor >= 0 && factor < 256))
-        return call_runtime(lower, "MultiplyWords", a, b);
+        return is_shorter(a, b) ? call_runtime(lower, "MultiplyWords", b, a)
+                                : call_runtime(lower, "MultiplyWords", a, b);
     Value *low = hard_op(lower, OP_MUL, a.low, b.low);
     Value *high = hard_op(lower, OP_MUL_HIGH, a.low, b.low);
     high = add_cross_product(lower, high, a.high, b.low);

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-enum { FIRST_CHARACTER = ' ', GLYPH_COUNT = 64, FIRST_FONT_TILE = 0xC0 };
-enum { GLYPH_COLUMNS = 3, GLYPH_ROWS = 5, NEW_LINE = 0xFE, END_OF_TEXT = 0xFF };
+enum { FIRST_CHARACTER = ' ', GLYPH_COUNT = 64, FONT_ALIGNMENT = 16, NO_TILE = -1 };
+enum { GLYPH_COLUMNS = 3, GLYPH_ROWS = 5, NEW_LINE = 0xFE, END_OF_TEXT = 0xFF, ALL_BUT_BACKDROP = 0xE };
 
 /* From ' ' to '_'. Each octal digit is a row of three dots, from the top. */
 static const uint16_t glyphs[GLYPH_COUNT] = {
@@ -21,25 +21,34 @@ static bool has_dot(int glyph, int column, int row) {
     return glyphs[glyph] >> (GLYPH_COLUMNS * (GLYPH_ROWS - row) - 1 - column) & 1;
 }
 
-/* Writes the font, unless the program could show those tiles or has art in them. */
-static bool install_font(Program *program) {
+/* Blank, or holding the font from an earlier run. */
+static bool is_free(const Assets *assets, int first_tile, const uint8_t *font) {
+    const uint8_t *tiles = assets->chr + first_tile * TILE_BYTES;
+    for (int i = 0; i < GLYPH_COUNT * TILE_BYTES; i++)
+        if (tiles[i] && tiles[i] != font[i])
+            return false;
+    return true;
+}
+
+/* Writes the font into blank tiles that the background cannot show. Returns the first, or NO_TILE. */
+static int install_font(Program *program) {
     static const int rows[] = {0, 1, 1, 2, 3, 3, 4};
     uint8_t font[GLYPH_COUNT * TILE_BYTES] = {0};
     for (int glyph = 0; glyph < GLYPH_COUNT; glyph++)
         for (int y = 0; y < COUNT_OF(rows); y++)
             for (int column = 0; column < GLYPH_COLUMNS; column++)
                 font[glyph * TILE_BYTES + y] |= has_dot(glyph, column, rows[y]) ? 0x60 >> 2 * column : 0;
-    uint8_t *tiles = program->assets->chr + (TABLE_TILES + FIRST_FONT_TILE) * TILE_BYTES;
-    const Routine *chooser = find_runtime_routine(program, "set_pattern_tables");
-    bool is_blank = true, has_art = false;
-    for (int i = 0; i < (int)sizeof font; i++)
-        is_blank &= !tiles[i] || tiles[i] == font[i];
-    for (const uint8_t *byte = program->assets->chr; byte < tiles; byte++)
-        has_art |= *byte != 0;
-    if (!is_blank || (has_art && chooser && chooser->is_used))
-        return false;
-    memcpy(tiles, font, sizeof font);
-    return true;
+    Assets *assets = program->assets;
+    if (assets->has_chr && find_runtime_routine(program, "set_pattern_tables")->is_used)
+        return NO_TILE;
+    int table_start = assets->background_table ? 0 : TABLE_TILES;
+    for (int tile = table_start + TABLE_TILES - GLYPH_COUNT; tile >= table_start; tile -= FONT_ALIGNMENT) {
+        if (is_free(assets, tile, font)) {
+            memcpy(assets->chr + tile * TILE_BYTES, font, sizeof font);
+            return tile;
+        }
+    }
+    return NO_TILE;
 }
 
 typedef struct {
@@ -62,7 +71,7 @@ static int white_pixels(const uint8_t *tile, int palette) {
 static Dots choose_dots(const uint8_t *chr) {
     Dots best = {.contrast = -1};
     for (int half = 0; half < 2; half++) {
-        for (int palette = 14; palette > 0; palette -= 2) {
+        for (int palette = ALL_BUT_BACKDROP; palette > 0; palette -= 2) {
             Dots dots = {.half = half, .palette = palette};
             int most = -1, least = 65;
             for (int tile = 0; tile < TABLE_TILES; tile++) {
@@ -144,9 +153,10 @@ static void provide_places(Lowering *lower, bool is_large) {
 }
 
 void provide_trap_screen(Lowering *lower) {
-    bool is_large = !install_font(lower->program);
-    Dots dots =
-        is_large ? choose_dots(lower->program->assets->chr) : (Dots){1, FIRST_FONT_TILE, FIRST_FONT_TILE, 14, 0};
+    int font = install_font(lower->program);
+    bool is_large = font == NO_TILE;
+    Dots dots = is_large ? choose_dots(lower->program->assets->chr)
+                         : (Dots){font / TABLE_TILES, font % TABLE_TILES, font % TABLE_TILES, ALL_BUT_BACKDROP, 0};
     provide(lower, "TrapIsLarge", (Supplied){.value = is_large});
     provide(lower, "TrapPatternTable", (Supplied){.value = dots.half});
     provide(lower, "TrapInk", (Supplied){.value = dots.ink});
