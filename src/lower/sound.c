@@ -34,6 +34,8 @@ static const char *const feature_names[FEATURE_COUNT] = {
     [USES_OTHER_RATES] = "OtherRates",
     [USES_LONG_ARGUMENTS] = "LongArguments",
     [USES_SAMPLES] = "Samples",
+    [USES_COMMANDS] = "Commands",
+    [USES_TEMPO] = "Tempo",
     [USES_REPLAY] = "Replay",
     [USES_BEEP] = "Beep",
     [USES_NOISE] = "Noise",
@@ -76,6 +78,12 @@ static void write_starts(Writer *writer, int effects) {
 static void write_rates(Writer *writer, int effects) {
     FOR_EACH (int, rate, track_set(writer, effects)->rates)
         put_byte(writer, rate);
+}
+
+static void write_first_tempos(Writer *writer, int unused) {
+    (void)unused;
+    FOR_EACH (int, tempo, writer->bank->first_tempos)
+        put_byte(writer, tempo);
 }
 
 static void write_bytes(Writer *writer, int samples) {
@@ -152,6 +160,7 @@ static const struct {
     {"Channels", write_channels, 0, 1},
     {"SongStarts", write_starts, 0, 2},
     {"EffectStarts", write_starts, 1, 2},
+    {"SongTempos", write_first_tempos, 0, 1},
     {"SongRates", write_rates, 0, 1},
     {"EffectRates", write_rates, 1, 1},
     {"Stream", write_bytes, 0, 1},

@@ -81,12 +81,10 @@ static Score *score_tracks(SoundBank *bank, const Tracks *tracks, TrackSet *set)
     return scores;
 }
 
-static bool has_events(const Score *score) { return score->intro.count || score->loop.count; }
-
 static void pack_tracks(SoundBank *bank, Packer *packer, const Score *scores, TrackSet *set) {
     for (int channel = 0; channel < CHANNEL_COUNT; channel++) {
         int track = 0;
-        while (track < set->rates.count && !has_events(&scores[track * CHANNEL_COUNT + channel]))
+        while (track < set->rates.count && !scores[track * CHANNEL_COUNT + channel].is_used)
             track++;
         if (track < set->rates.count)
             PUSH(bank->arena, set->channels, channel);
@@ -95,7 +93,7 @@ static void pack_tracks(SoundBank *bank, Packer *packer, const Score *scores, Tr
         FOR_EACH (int, channel, set->channels) {
             const Score *score = &scores[track * CHANNEL_COUNT + channel];
             bool has_room = bank->stream.count <= MAX_STREAM_BYTES;
-            PUSH(bank->arena, set->starts, has_events(score) && has_room ? pack_score(packer, score) : 0);
+            PUSH(bank->arena, set->starts, score->is_used && has_room ? pack_score(packer, score) : 0);
         }
     }
 }
@@ -125,7 +123,8 @@ SoundBank *encode_sound(Arena *arena, const Tracks *songs, const Tracks *effects
     note_patch(bank, NULL, NULL);
     const Score *song_scores = score_tracks(bank, songs, &bank->songs);
     const Score *effect_scores = score_tracks(bank, effects, &bank->effects);
-    PUSH(arena, bank->stream, STREAM_END); /* so that no stream starts at 0 */
+    /* So that no stream is at address 0. */
+    bytes_append(arena, &bank->stream, (uint8_t[]){STREAM_END, STREAM_END}, 2);
     Packer *packer = packer_new(bank);
     pack_tracks(bank, packer, song_scores, &bank->songs);
     pack_tracks(bank, packer, effect_scores, &bank->effects);

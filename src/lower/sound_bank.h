@@ -11,7 +11,7 @@
 enum {
     STREAM_CUT = 0x60,
     STREAM_REST,
-    /* With one argument byte, or two for a jump. */
+    /* With one argument byte; a jump has an address, and an end has nothing. */
     STREAM_LENGTH,
     STREAM_PATCH,
     STREAM_JUMP,
@@ -27,9 +27,9 @@ enum {
     STREAM_FADE,
     STREAM_MOTION = 0x71, /* plus the effect's place in MOTION_EFFECTS */
     /* With the argument in the low bits. */
-    STREAM_SHORT_LENGTH = 0x80,
-    STREAM_VOLUME = 0xA0,
-    STREAM_REPLAY = 0xB0, /* 1 to 16 times; then an address and a number of events */
+    STREAM_VOLUME = 0x80,
+    STREAM_SHORT_LENGTH = 0x90,
+    STREAM_REPLAY = 0xB0, /* 1 to 16 times; then a number of events and an address */
     STREAM_SHORT_PATCH = 0xC0,
 };
 
@@ -56,6 +56,8 @@ typedef enum {
     USES_OTHER_RATES,
     USES_LONG_ARGUMENTS,
     USES_SAMPLES,
+    USES_COMMANDS,
+    USES_TEMPO,
     USES_REPLAY,
     USES_BEEP,
     USES_NOISE,
@@ -84,6 +86,7 @@ typedef struct {
 
 /* Events are numbered, so that equal ones have equal numbers. */
 typedef struct {
+    bool is_used;
     IntList intro, loop; /* the voice ends after `intro` when `loop` is empty */
 } Score;
 
@@ -104,6 +107,7 @@ typedef struct SoundBank {
     VEC(MacroStep) steps[MACRO_KINDS];
     VEC(Patch) patches; /* the first has no macros */
     VEC(Tempo) tempos;
+    IntList first_tempos; /* by song */
     VEC(PackedKey) keys;
     const char *overflow; /* what there is too much of, or NULL */
 
@@ -130,7 +134,7 @@ int ticks_until_silent(const Instrument *instrument);
 
 /* sound_score.c */
 
-/* A channel that the track leaves empty gets an empty score. */
+/* A channel with no notes gets an empty score, but a song has at least one voice to keep its time. */
 void score_track(SoundBank *bank, const Track *track, bool is_effect, Score scores[CHANNEL_COUNT]);
 
 /* sound_pack.c */
@@ -138,5 +142,5 @@ void score_track(SoundBank *bank, const Track *track, bool is_effect, Score scor
 typedef struct Packer Packer;
 /* Call it once every event is numbered. */
 Packer *packer_new(SoundBank *bank);
-/* Appends to `stream`, and gives the place where it starts. */
+/* Appends to `stream`, and gives its address: a page, and the place in it before the first byte. */
 int pack_score(Packer *packer, const Score *score);

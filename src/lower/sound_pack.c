@@ -3,6 +3,7 @@
 #include "lower/sound_bank.h"
 
 enum { REPLAY_BYTES = 4, MAX_REPLAY_EVENTS = 255, MAX_REPLAY_TIMES = 16, MAX_CANDIDATES = 128, NO_EVENT = -1 };
+enum { JUMP_BYTES = 3, STREAM_PAGE = 256 };
 
 /* One event of the stream, or NO_EVENT where a run of them is broken. */
 typedef struct {
@@ -30,14 +31,31 @@ Packer *packer_new(SoundBank *bank) {
     return packer;
 }
 
+/* The player steps its place before each read. */
+static uint8_t place_before(int offset) { return (uint8_t)(offset - 1); }
+
+/* The player steps only the low byte of its place, so what would cross a page moves to the next. */
+static void make_room(SoundBank *bank, int size) {
+    int left = STREAM_PAGE - bank->stream.count % STREAM_PAGE;
+    if (size + JUMP_BYTES <= left)
+        return;
+    int next = bank->stream.count + left;
+    bytes_append(bank->arena, &bank->stream, (uint8_t[]){STREAM_JUMP, place_before(next), next / STREAM_PAGE},
+                 JUMP_BYTES);
+    while (bank->stream.count < next)
+        PUSH(bank->arena, bank->stream, STREAM_END);
+}
+
 static void add_event(Packer *packer, int event) {
     SoundBank *bank = packer->bank;
+    make_room(bank, bank->events.items[event].count);
     PUSH(bank->arena, packer->places, (Place){event, bank->stream.count, packer->latest[event]});
     packer->latest[event] = packer->places.count - 1;
     bytes_append(bank->arena, &bank->stream, bank->events.items[event].items, bank->events.items[event].count);
 }
 
-static void add_control(Packer *packer, const uint8_t *bytes, size_t size) {
+static void add_control(Packer *packer, const uint8_t *bytes, int size) {
+    make_room(packer->bank, size);
     PUSH(packer->bank->arena, packer->places, (Place){.event = NO_EVENT});
     bytes_append(packer->bank->arena, &packer->bank->stream, bytes, size);
 }
@@ -74,7 +92,8 @@ static void add_events(Packer *packer, const IntList *events, int shortest_repla
             continue;
         }
         int offset = packer->places.items[replay.place].offset;
-        uint8_t bytes[REPLAY_BYTES] = {STREAM_REPLAY + replay.times - 1, replay.events, offset, offset >> 8};
+        uint8_t bytes[REPLAY_BYTES] = {STREAM_REPLAY + replay.times - 1, replay.events, place_before(offset),
+                                       offset / STREAM_PAGE};
         add_control(packer, bytes, sizeof bytes);
         packer->bank->uses[USES_REPLAY] = true;
         at += replay.events * replay.times;
@@ -86,9 +105,9 @@ static void add_score(Packer *packer, const Score *score, int shortest_replay) {
     int loop = packer->bank->stream.count;
     add_events(packer, &score->loop, shortest_replay);
     if (score->loop.count)
-        add_control(packer, (uint8_t[]){STREAM_JUMP, loop, loop >> 8}, 3);
+        add_control(packer, (uint8_t[]){STREAM_JUMP, place_before(loop), loop / STREAM_PAGE}, JUMP_BYTES);
     else
-        add_control(packer, (uint8_t[]){STREAM_END, 0}, 2);
+        add_control(packer, (uint8_t[]){STREAM_END}, 1);
 }
 
 int pack_score(Packer *packer, const Score *score) {
@@ -111,5 +130,5 @@ int pack_score(Packer *packer, const Score *score) {
         }
     }
     add_score(packer, score, best);
-    return start;
+    return start - start % STREAM_PAGE + place_before(start);
 }

@@ -80,7 +80,7 @@ static Route follow_orders(Arena *arena, const Track *track) {
 static void add_byte(Scorer *scorer, int byte) { PUSH(scorer->bank->arena, scorer->commands, (uint8_t)byte); }
 
 static void add_command(Scorer *scorer, SoundFeature feature, int command, int argument) {
-    scorer->bank->uses[feature] = true;
+    scorer->bank->uses[feature] = scorer->bank->uses[USES_COMMANDS] = true;
     add_byte(scorer, command);
     add_byte(scorer, argument);
 }
@@ -268,10 +268,9 @@ static void add_song_row(Scorer *scorer, const TrackerCell *cell) {
     bool has_cell = !is_empty(cell, scorer->channel);
     if (has_cell || tempo != scorer->told_tempo)
         close_event(scorer);
-    if (tempo != scorer->told_tempo) {
-        add_byte(scorer, STREAM_TEMPO);
-        add_byte(scorer, scorer->told_tempo = tempo);
-    }
+    if (tempo != scorer->told_tempo)
+        add_command(scorer, USES_TEMPO, STREAM_TEMPO, tempo);
+    scorer->told_tempo = tempo;
     if (has_cell) {
         int delay = cell_effect(cell, 'G');
         if (delay > 0)
@@ -316,17 +315,21 @@ static IntList score_rows(Scorer *scorer, int first, int end) {
 
 static IntList score_loop(Scorer *scorer) {
     scorer->told_length = scorer->told_patch = UNKNOWN;
-    if (scorer->track->file->uses_effect['F'] || scorer->route->loop == 0)
+    if (scorer->track->file->uses_effect['F'])
         scorer->told_tempo = UNKNOWN;
     return score_rows(scorer, scorer->route->loop, scorer->route->rows.count);
 }
 
 static Score score_channel(Scorer *scorer) {
     const Route *route = scorer->route;
+    if (scorer->sets_tempo) {
+        scorer->told_tempo = tempo_number(scorer->bank, current_tempo(scorer));
+        PUSH(scorer->bank->arena, scorer->bank->first_tempos, scorer->told_tempo);
+    }
     if (scorer->is_effect || route->loop < 0)
-        return (Score){.intro = score_rows(scorer, 0, route->rows.count)};
+        return (Score){.is_used = true, .intro = score_rows(scorer, 0, route->rows.count)};
     /* The first time round may inherit another instrument or tempo than the later times do. */
-    Score score = {.intro = score_rows(scorer, 0, route->loop)};
+    Score score = {.is_used = true, .intro = score_rows(scorer, 0, route->loop)};
     IntList first = score_loop(scorer);
     score.loop = score_loop(scorer);
     if (first.count != score.loop.count || memcmp(first.items, score.loop.items, first.count * sizeof(int)) != 0)
@@ -347,13 +350,14 @@ void score_track(SoundBank *bank, const Track *track, bool is_effect, Score scor
     int lead = 0;
     while (lead < CHANNEL_COUNT && !has_notes(track, &route, lead))
         lead++;
+    lead %= CHANNEL_COUNT;
     for (int channel = 0; channel < CHANNEL_COUNT; channel++) {
         Scorer scorer = {.bank = bank,
                          .track = track,
                          .route = &route,
                          .channel = channel,
                          .is_effect = is_effect,
-                         .sets_tempo = channel == lead,
+                         .sets_tempo = !is_effect && channel == lead,
                          .speed = track->speed,
                          .tempo = track->tempo,
                          .instrument = track->file->instruments[0],
@@ -361,6 +365,6 @@ void score_track(SoundBank *bank, const Track *track, bool is_effect, Score scor
                          .told_patch = UNKNOWN,
                          .told_tempo = UNKNOWN,
                          .ending = STREAM_REST};
-        scores[channel] = channel >= lead && has_notes(track, &route, channel) ? score_channel(&scorer) : (Score){0};
+        scores[channel] = scorer.sets_tempo || has_notes(track, &route, channel) ? score_channel(&scorer) : (Score){0};
     }
 }

@@ -10,7 +10,7 @@ enum { FRAMES_AFTER_LOOP = 60 };
 
 static Build *build_player(Arena *arena, const char *module, const char *call) {
     const char *text = arena_format(arena,
-                                    "program Figures;\nconst Songs = nes.music('%s');\nbegin\n"
+                                    "program Figures;\nconst Songs = nes.music('%s');\nvar Sink: byte;\nbegin\n"
                                     "nes.set_background_color($0F);\nnes.run;\nwhile true do\nbegin\nnes.wait_frame;\n"
                                     "if nes.controller(1) = %d then begin %s end;\nend;\nend.\n",
                                     path_base_name(module), CALL_PLAY, call);
@@ -28,7 +28,7 @@ static int song_bytes(const Image *image) {
 }
 
 static int measure(Arena *arena, const char *module, int track) {
-    Build *silent = build_player(arena, module, "");
+    Build *silent = build_player(arena, module, "Sink := nes.controller(2)");
     Build *build = build_player(arena, module, "nes.play_music(Songs[nes.controller(2)])");
     if (track < 0 || track >= build->program->assets->soundtrack->songs.count) {
         fprintf(stderr, "%s has no track %d\n", module, track);

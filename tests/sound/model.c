@@ -27,9 +27,9 @@ static int period_of(const Model *model, const ModelChannel *channel, int note) 
     return is_noise(model, channel) ? 0x100 + note : model_note_period(model->region, note);
 }
 
-Model *model_new(Arena *arena, const Track *track, Region region, bool plays_once) {
+Model *model_new(Arena *arena, const Track *track, Region region, bool is_effect) {
     Model *model = NEW(arena, Model);
-    *model = (Model){.track = track, .region = region, .plays_once = plays_once, .speed = track->speed};
+    *model = (Model){.track = track, .region = region, .is_effect = is_effect, .speed = track->speed};
     model->tempo = track->tempo;
     model->last_visits = NEW_ARRAY(arena, int, track->orders.count * track->row_count);
     for (int i = 0; i < CHANNEL_COUNT; i++)
@@ -42,7 +42,6 @@ Model *model_new(Arena *arena, const Track *track, Region region, bool plays_onc
 
 static void cut(Model *model, ModelChannel *channel) {
     channel->gate = false;
-    channel->target = 0;
     if (channel == &model->channels[CHANNEL_DPCM]) {
         model->sample_is_on = false;
         model->sample_level = 0;
@@ -78,6 +77,7 @@ static void start_note(Model *model, ModelChannel *channel, int note) {
         channel->period = channel->period ? channel->period : period;
     } else {
         channel->period = period;
+        channel->target = 0;
     }
     channel->note = note;
     channel->gate = true;
@@ -177,7 +177,7 @@ static void play_row(Model *model) {
     int *visit = &model->last_visits[model->order * track->row_count + model->row];
     model->loops += *visit == model->loops + 1;
     *visit = model->loops + 1;
-    model->halted = model->halts_next || (model->loops && model->plays_once);
+    model->halted = model->halts_next || (model->loops && model->is_effect);
 
     int jump = -1, skip = -1;
     for (int i = 0; i < CHANNEL_COUNT; i++) {
@@ -306,8 +306,9 @@ static Tone tone_of(const Model *model, int number) {
 
 void model_tick(Model *model) {
     model->started = NULL;
-    if (!model->halted)
+    if (!model->halted && (model->has_started || model->is_effect))
         run_clock(model);
+    model->has_started = true;
     for (int i = 0; i < CHANNEL_COUNT; i++) {
         if (model->halted)
             cut(model, &model->channels[i]);

@@ -39,13 +39,14 @@ typedef struct {
 
     const Track *track;
     Region region;
-    bool plays_once;
+    bool is_effect, has_started;
     int order, row, speed, tempo, clock;
     bool halts_next;
     int *last_visits;
     ModelChannel channels[CHANNEL_COUNT];
 } Model;
 
-Model *model_new(Arena *arena, const Track *track, Region region, bool plays_once);
+/* An effect plays once. A song starts with one silent tick. */
+Model *model_new(Arena *arena, const Track *track, Region region, bool is_effect);
 void model_tick(Model *model);
 int model_note_period(Region region, int note);

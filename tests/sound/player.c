@@ -27,9 +27,7 @@ static void follow(Arena *arena, Apu *apu, Model *model, int frames, const char 
 
 static Model *start_song(Arena *arena, Apu *apu, const Build *build, int number) {
     apu_run_frame(apu, CALL_PLAY, number);
-    Model *model = model_new(arena, song(build, number), apu->console->region, false);
-    model->sample_level = apu->registers[0x11];
-    return model;
+    return model_new(arena, song(build, number), apu->console->region, false);
 }
 
 static void check_songs(ModuleRecipe recipe, const char *level) {
@@ -56,6 +54,7 @@ static void plays_known_values(void **state) {
     Arena arena = {0};
     Apu *apu = apu_new(&arena, build_jukebox(&arena, (Jukebox){.songs = module}), REGION_NTSC);
     apu_run_frame(apu, CALL_PLAY, 0);
+    apu_run_frame(apu, CALL_NONE, 0);
     for (int frame = 0; frame < COUNT_OF(expected); frame++) {
         apu_run_frame(apu, CALL_NONE, 0);
         Tone tone = apu_tone(apu, CHANNEL_PULSE_1);

@@ -67,6 +67,9 @@ static void watch_write(void *context, Console *console, uint16_t address, uint8
         apu->needless_restarts += number < 8 && console->frame >= 0 && apu->registers[number] == value;
         apu->loaded[number / 4] = apu->registers[0x15] >> number / 4 & 1;
     }
+    /* The hardware's own envelopes and counters stay off, even in silence. */
+    if (number < 16 && number % 4 == 0)
+        assert_true(number == 8 ? value & 0x80 : (value & 0x30) == 0x30);
     if (number == 0x15) {
         apu->sample_started = value & 0x10 && (apu->sample_started || !(apu->registers[0x15] & 0x10));
         for (int channel = 0; channel < CHANNEL_DPCM; channel++)
@@ -100,8 +103,6 @@ Tone apu_tone(const Apu *apu, int channel) {
     int period = (at[3] & 7) << 8 | at[2];
     if (!apu->loaded[channel] || !(at[0] & (channel == CHANNEL_TRIANGLE ? 0x7F : 15)))
         return (Tone){0};
-    /* The hardware's own envelopes, counters and sweeps must be off. */
-    assert_true(channel == CHANNEL_TRIANGLE ? at[0] & 0x80 : (at[0] & 0x30) == 0x30);
     assert_true(channel >= CHANNEL_TRIANGLE || at[1] == 0x08);
     return channel == CHANNEL_TRIANGLE ? (Tone){1, 0, period}
            : channel == CHANNEL_NOISE  ? (Tone){at[0] & 15, at[2] >> 7, at[2] & 15}
