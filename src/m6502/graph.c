@@ -17,9 +17,25 @@ Symbol *new_temporary(Graph *graph, int size) {
     return symbol;
 }
 
+void insert_instruction(Arena *arena, Code *code, int at, Instruction instruction) {
+    PUSH(arena, *code, instruction);
+    memmove(&code->items[at + 1], &code->items[at], sizeof(Instruction) * (size_t)(code->count - 1 - at));
+    code->items[at] = instruction;
+}
+
 void remove_instructions(Code *code, int first, int count) {
     code->count -= count;
     memmove(&code->items[first], &code->items[first + count], sizeof(Instruction) * (size_t)(code->count - first));
+}
+
+int likely_size(const Machine *machine, const Piece *piece) {
+    int size = (piece->taken ? 2 : 0) + 2 * piece->cases.count;
+    FOR_EACH (Instruction, instruction, piece->code) {
+        const Symbol *symbol = instruction.symbol;
+        bool is_short = symbol && (symbol->object ? machine->in_zero_page[symbol->id] : symbol->kind == SYMBOL_FRAME);
+        size += machine->prices[is_short][instruction.mnemonic][instruction.mode].bytes;
+    }
+    return size;
 }
 
 void sort_pieces(Graph *graph) {

@@ -234,6 +234,20 @@ static void replace_phis(const Merger *m) {
         block->id = block_at;
 }
 
+static const Block *quiet_dominator(const Block *block) {
+    for (const Block *above = block; above && block->frequency > 1; above = above->dominator)
+        if (above->frequency < block->frequency)
+            block = above;
+    return block;
+}
+
+static void store_first(Plan *plan, const Block *source, int place, int constant) {
+    int id = source->id;
+    while (plan->blocks.items[id]->source != source)
+        id++;
+    insert_step(plan, plan->blocks.items[id], 0, new_step(STEP_STORE, place, constant, NONE, source->first));
+}
+
 /* Gives each page a pointer, whose low byte is set before any loop that matters. */
 static void set_up_pointers(Plan *plan) {
     int count = plan->variables.count;
@@ -249,19 +263,25 @@ static void set_up_pointers(Plan *plan) {
             }
         }
     for (int page = CONSTANT_COUNT; page < count; page++) {
-        Block *best = first_use[page];
-        if (!best || variable_at(plan, page)->symbol)
+        if (!first_use[page] || variable_at(plan, page)->symbol)
             continue;
-        for (Block *above = best; above && best->frequency > 1; above = above->dominator)
-            if (above->frequency < best->frequency)
-                best = above;
         int low = add_pointer_home(plan, page);
-        int byte = new_address_byte(plan, variable_at(plan, page)->points_to, 0, PART_LOW);
-        int id = best->id;
-        while (plan->blocks.items[id]->source != best)
-            id++;
-        insert_step(plan, plan->blocks.items[id], 0, new_step(STEP_STORE, low, byte, NONE, best->first));
+        store_first(plan, quiet_dominator(first_use[page]), low,
+                    new_address_byte(plan, variable_at(plan, page)->points_to, 0, PART_LOW));
     }
+}
+
+/* A busy switch sets the high byte of its pointer once, beforehand. */
+static void set_up_switch(Plan *plan, StepBlock *block) {
+    const Block *before = quiet_dominator(block->source);
+    if (is_optimised_for_size(plan->machine) || block->frequency < 3 * MAX(before->frequency, 0.5F))
+        return;
+    int high = add_variable(plan, VARIABLE_PLACE), byte = add_variable(plan, VARIABLE_CONSTANT);
+    block->pointer = variable_at(plan, high)->symbol = new_temporary(plan->graph, 2);
+    block->page = variable_at(plan, byte)->symbol = new_label(plan->machine, plan->function);
+    variable_at(plan, high)->offset = 1;
+    variable_at(plan, byte)->part = PART_HIGH;
+    store_first(plan, before, high, byte);
 }
 
 void assign_homes(Plan *plan) {
@@ -277,4 +297,7 @@ void assign_homes(Plan *plan) {
     rename_variables(&m);
     replace_phis(&m);
     set_up_pointers(plan);
+    FOR_EACH (StepBlock *, block, plan->blocks)
+        if (LAST(block->steps).kind == STEP_SWITCH)
+            set_up_switch(plan, block);
 }

@@ -163,6 +163,7 @@ static bool compile_functions(Machine *machine) {
     int errors = machine->diag->error_count;
     FOR_EACH (Function *, function, machine->module->functions) {
         Graph graph = {.machine = machine, .function = function};
+        shorten_lives(machine, function);
         select_code(&graph);
         tidy_code(&graph);
         share_slots(&graph);

@@ -13,6 +13,7 @@ enum {
     SKIPS_NEXT = 4,    /* a branch, not yet given a target, over one instruction */
     ALWAYS_TAKEN = 8,  /* a branch that stands for a jump */
     BOUNDS_LOOP = 16,  /* a label at the head of a loop that goes round again at most `offset` times */
+    KEEPS_PAGE = 64,   /* a JMP through a pointer whose high byte was set long before */
     HAND_WRITTEN = 32, /* from an asm block */
 };
 
@@ -69,6 +70,7 @@ struct Piece {
     float frequency, chance;
     PieceList cases; /* the targets of a jump table, by selector */
     Symbol *table;   /* the label of that table, whose high bytes follow the low */
+    Symbol *page;    /* NULL, or a label for any of the cases */
     PieceList preds; /* set by sort_pieces */
     bool is_assembly;
     uint8_t live_in; /* R_ bits */
@@ -98,6 +100,8 @@ static inline Compiled *compiled_of(const Machine *machine, const Function *func
 static inline const Price *price_of(const Machine *machine, const Instruction *instruction) {
     return &machine->prices[0][instruction->mnemonic][instruction->mode];
 }
+/* Of a load from zero page. */
+static inline float load_cost(Weights weights) { return 3 * weights.cycle + 2 * weights.byte; }
 static inline bool is_temporary(const Symbol *symbol) { return symbol && symbol->id < 0; }
 static inline bool is_optimised_for_size(const Machine *machine) { return machine->options.level == OPTIMIZE_SIZE; }
 /* The function that an instruction calls or jumps to, or NULL. */
@@ -110,6 +114,7 @@ static inline Piece **successor(Piece *piece, int index) {
 }
 
 /* For each function, in this order. */
+void shorten_lives(Machine *machine, Function *function);
 void select_code(Graph *graph);
 void tidy_code(Graph *graph);
 void share_slots(Graph *graph);
@@ -117,6 +122,8 @@ void order_pieces(Graph *graph);
 
 /* Drops unreachable pieces, puts the rest in reverse postorder and finds their predecessors. */
 void sort_pieces(Graph *graph);
+void insert_instruction(Arena *arena, Code *code, int at, Instruction instruction);
+void remove_instructions(Code *code, int first, int count);
 /* Reports each fault in the block at its line. */
 void assemble(Graph *graph, const Assembly *assembly, const Origin *origin, Piece *piece);
 

@@ -493,7 +493,7 @@ static void offer_switch(Selector *s, const Attempt *start) {
             Attempt t = *start;
             load(s, &t, reg, s->step->operands[0], NONE, 0);
             claim(s, &t, carrier);
-            for (int half = 0; half < 2; half++) {
+            for (int half = 0; half < (s->keeps_page ? 1 : 2); half++) {
                 put_raw(s, &t,
                         (Instruction){.mnemonic = load_of(carrier),
                                       .mode = reg == REG_X ? MODE_ABSOLUTE_X : MODE_ABSOLUTE_Y,
@@ -506,7 +506,11 @@ static void offer_switch(Selector *s, const Attempt *start) {
                     (Instruction){
                         .mnemonic = store_of(carrier), .mode = MODE_ZERO_PAGE, .symbol = s->pointer, .offset = half});
             }
-            put_raw(s, &t, (Instruction){.mnemonic = M_JMP, .mode = MODE_INDIRECT, .symbol = s->pointer});
+            put_raw(s, &t,
+                    (Instruction){.mnemonic = M_JMP,
+                                  .mode = MODE_INDIRECT,
+                                  .flags = s->keeps_page ? KEEPS_PAGE : 0,
+                                  .symbol = s->pointer});
             finish(s, &t);
         }
 }

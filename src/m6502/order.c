@@ -1,18 +1,10 @@
-/* Lays a function's pieces end to end so that the busiest edges fall through, and writes the jumps that remain. */
+/* Turns a function's pieces into one run of instructions, with the jumps that their order leaves. */
 #include "m6502/tidy.h"
-
-typedef struct {
-    Piece *from, *to;
-    float gain;
-    int order;
-} Link;
 
 typedef struct {
     Graph *graph;
     Machine *machine;
     Code *code;
-    Piece **follower, **leader; /* by piece: its neighbours in its chain */
-    Piece **far_end;            /* by piece at either end of a chain: the other end */
 } Layout;
 
 static bool is_lone_return(const Piece *piece) {
@@ -42,66 +34,6 @@ static void shorten_endings(Graph *graph) {
     sort_pieces(graph);
 }
 
-static float gain_of(const Machine *machine, const Piece *from, const Piece *to) {
-    Weights weights = weights_at(machine, from->frequency);
-    float jump_bytes = from->sure == M_JMP ? 3 : 2;
-    if (!from->taken)
-        return 3 * weights.cycle + jump_bytes * weights.byte;
-    /* Something in a loop has to be taken, and its closing branch costs least. */
-    if (to->id <= from->id)
-        return 0;
-    float share = to == from->taken ? from->chance : 1 - from->chance;
-    float jump_cycles = 2 * MIN(share, 1 - share);
-    return (share + jump_cycles * 0.9F) * weights.cycle + (to->preds.count == 1 ? 1.8F : 1) * weights.byte;
-}
-
-static int greater_gain_first(const void *left, const void *right) {
-    const Link *a = left, *b = right;
-    return a->gain > b->gain ? -1 : a->gain < b->gain ? 1 : a->order - b->order;
-}
-
-static void form_chains(const Layout *layout) {
-    VEC(Link) links = {0};
-    FOR_EACH (Piece *, piece, layout->graph->pieces) {
-        layout->far_end[piece->id] = piece;
-        for (int i = 0; !piece->cases.count && i < successor_count(piece); i++) {
-            Piece *to = *successor(piece, i);
-            PUSH(layout->machine->scratch, links,
-                 (Link){piece, to, gain_of(layout->machine, piece, to), to->id * 2 - (to->id == piece->id + 1)});
-        }
-    }
-    if (links.count)
-        qsort(links.items, (size_t)links.count, sizeof(Link), greater_gain_first);
-    FOR_EACH (Link, link, links) {
-        if (layout->follower[link.from->id] || layout->leader[link.to->id] ||
-            layout->far_end[link.from->id] == link.to || !link.to->id)
-            continue;
-        Piece *first = layout->far_end[link.from->id], *last = layout->far_end[link.to->id];
-        layout->follower[link.from->id] = link.to;
-        layout->leader[link.to->id] = link.from;
-        layout->far_end[first->id] = last;
-        layout->far_end[last->id] = first;
-    }
-}
-
-/* Chains go by their earliest piece, which keeps branches short. */
-static PieceList order_chains(const Layout *layout) {
-    PieceList order = {0};
-    bool *is_placed = NEW_ARRAY(layout->machine->scratch, bool, layout->graph->pieces.count);
-    FOR_EACH (Piece *, piece, layout->graph->pieces) {
-        if (is_placed[piece->id])
-            continue;
-        Piece *member = piece;
-        while (layout->leader[member->id])
-            member = layout->leader[member->id];
-        for (; member; member = layout->follower[member->id]) {
-            is_placed[member->id] = true;
-            PUSH(layout->machine->scratch, order, member);
-        }
-    }
-    return order;
-}
-
 static Symbol *label_of(const Layout *layout, Piece *piece) {
     if (!piece->label)
         piece->label = new_label(layout->machine, layout->graph->function);
@@ -123,6 +55,9 @@ static void add_jump(const Layout *layout, Piece *from, Mnemonic mnemonic, Piece
 }
 
 static void add_table(const Layout *layout, Piece *piece) {
+    if (piece->page)
+        insert_instruction(layout->machine->scratch, &piece->cases.items[0]->code, 0,
+                           (Instruction){.mnemonic = M_LABEL, .symbol = piece->page});
     PUSH(layout->machine->scratch, piece->code, (Instruction){.mnemonic = M_LABEL, .symbol = piece->table});
     for (int part = PART_LOW; part <= PART_HIGH; part++)
         FOR_EACH (Piece *, target, piece->cases)
@@ -195,14 +130,8 @@ void order_pieces(Graph *graph) {
     shorten_endings(graph);
     compiled->clobbers = find_clobbers(graph);
     int count = graph->pieces.count;
-    Layout layout = {graph,
-                     machine,
-                     &compiled->code,
-                     NEW_ARRAY(machine->scratch, Piece *, count),
-                     NEW_ARRAY(machine->scratch, Piece *, count),
-                     NEW_ARRAY(machine->scratch, Piece *, count)};
-    form_chains(&layout);
-    PieceList order = order_chains(&layout);
+    Layout layout = {graph, machine, &compiled->code};
+    PieceList order = arrange_pieces(graph);
     int size = 2 * REG_COUNT;
     FOR_EACH (Piece *, piece, order) {
         add_ending(&layout, piece, piece_at + 1 < count ? order.items[piece_at + 1] : NULL);

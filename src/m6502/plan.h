@@ -93,6 +93,7 @@ struct StepBlock {
     const Loop *loop;
     float frequency, chance; /* of successor 0, after a test */
     int start, end;          /* positions: phis are defined at `start` */
+    Symbol *pointer, *page;  /* of a switch that counts on all its cases being in the page of that label */
     Bits *live, *soon;       /* on entry: the variables that are live, and those that are about to be used */
 };
 

@@ -7,7 +7,7 @@
 
 enum { JUMP_BYTES = 3 };
 /* In cycles a frame: what a byte of padding must save. */
-static const float padding_cost = 0.01F;
+static const float padding_cost = 0.01F, forbidden = 1e9F;
 
 static int size_of(const Machine *machine, const Instruction *instruction) {
     return price_of(machine, instruction)->bytes;
@@ -78,6 +78,45 @@ static void size_routine(Machine *machine, RoutineCode *routine) {
     }
 }
 
+/* The lowest and highest targets of the table that follows a JMP. */
+static void find_case_bounds(const Code *code, int jump, int *low, int *high) {
+    *low = *high = code->items[jump + 2].symbol->address;
+    for (int i = jump + 2; i < code->count && code->items[i].mnemonic == M_BYTE && code->items[i].part; i++) {
+        *low = MIN(*low, code->items[i].symbol->address);
+        *high = MAX(*high, code->items[i].symbol->address);
+    }
+}
+
+/* The first JMP that counts on its cases sharing a page, where no start of the routine would allow it; or NONE. */
+static int find_broken_switch(const Code *code) {
+    bool is_barred[PAGE_BYTES] = {0};
+    for (int at = 0; at < code->count; at++) {
+        if (!(code->items[at].flags & KEEPS_PAGE))
+            continue;
+        int low, high, allowed = 0;
+        find_case_bounds(code, at, &low, &high);
+        for (int start = 0; start < PAGE_BYTES; start++)
+            allowed += !(is_barred[start] |= (start + low) >> 8 != (start + high) >> 8);
+        if (!allowed)
+            return at;
+    }
+    return NONE;
+}
+
+/* Such a switch has to load its high byte too, as the two instructions before the JMP do the low. */
+static void settle_switches(Machine *machine, RoutineCode *routine) {
+    Code *code = &routine->code;
+    size_routine(machine, routine);
+    for (int at; (at = find_broken_switch(code)) != NONE; size_routine(machine, routine)) {
+        Instruction load = code->items[at - 2], store = code->items[at - 1];
+        load.offset += load.last_index - load.first_index + 1;
+        store.offset++;
+        code->items[at].flags = 0;
+        insert_instruction(machine->arena, code, at, store);
+        insert_instruction(machine->arena, code, at, load);
+    }
+}
+
 typedef struct {
     Symbol *symbol;
     float *penalties; /* cycles lost in a frame, by the low byte of its address; NULL when that never matters */
@@ -103,6 +142,11 @@ static Item routine_item(Machine *machine, const RoutineCode *routine) {
         int target = operand_value(&instruction);
         /* A loop that polls a port can fall in step with it if a crossing slows it. */
         float least = instruction.flags & HAND_WRITTEN && target < instruction.address ? 1 : 0;
+        if (instruction.flags & KEEPS_PAGE) {
+            int low, high;
+            find_case_bounds(&routine->code, instruction_at, &low, &high);
+            add_crossing(machine, &item, low, high, forbidden);
+        }
         if (instruction.mode == MODE_RELATIVE)
             add_crossing(machine, &item, instruction.address + 2, target, MAX(least, instruction.frequency));
         else if (pays_for_crossing(instruction.mnemonic, instruction.mode) && instruction.symbol &&
@@ -165,14 +209,14 @@ typedef VEC(Gap) Gaps;
 static bool place_item(Machine *machine, Gaps *gaps, const Item *item, bool pads) {
     Symbol *symbol = item->symbol;
     int alignment = alignment_of(symbol), best_gap = NONE;
-    float least = 0;
+    bool cares = item->penalties && (pads || item->heat >= forbidden);
+    float least = forbidden;
     FOR_EACH (Gap, gap, *gaps) {
         int first = (MAX(gap.start, lowest_address_of(symbol)) + alignment - 1) / alignment * alignment;
-        int last = MIN(gap.end - symbol->size, pads && item->penalties ? first + PAGE_BYTES - 1 : first);
+        int last = MIN(gap.end - symbol->size, cares ? first + PAGE_BYTES - 1 : first);
         for (int start = first; start <= last; start += alignment) {
-            float cost =
-                pads && item->penalties ? item->penalties[start & 0xFF] + padding_cost * (float)(start - first) : 0;
-            if (best_gap == NONE || cost < least || (cost == least && start < symbol->address)) {
+            float cost = cares ? item->penalties[start & 0xFF] + padding_cost * (float)(start - first) : 0;
+            if (cost < least || (cost == least && best_gap != NONE && start < symbol->address)) {
                 least = cost;
                 best_gap = gap_at;
                 symbol->address = start;
@@ -243,7 +287,7 @@ static void gather_routines(Machine *machine) {
     FOR_EACH (Function *, function, machine->module->functions) {
         Compiled *compiled = compiled_of(machine, function);
         RoutineCode routine = {compiled->symbol, compiled->code};
-        size_routine(machine, &routine);
+        settle_switches(machine, &routine);
         compiled->code = routine.code;
         PUSH(machine->arena, image->routines, routine);
     }

@@ -105,16 +105,23 @@ static bool steps_a_counter(const Node *node) {
     return node->step.kind == STEP_ADD && is_number(node->step.operands[1]) && !node->carry_from;
 }
 
+/* Computing this from a stored byte later costs less than keeping it until then. */
+static bool can_wait(const Scheduler *s, const Node *node) {
+    return node->step.kind <= STEP_XOR && is_number(node->step.operands[1]) && node->last_user >= s->limit;
+}
+
 /* Goes on with whatever can use the last result while that is in A. */
 static void follow_result(Scheduler *s) {
     for (int round = 0; round < MAX_FOLLOWED && !s->carry_owner && s->order.count; round++) {
         const Node *last = LAST(s->order);
-        if (last->step.kind == STEP_STORE)
+        bool is_stored = last->step.kind == STEP_STORE;
+        if (is_stored)
             last = node_of(&s->nodes, last->step.operands[0]);
         Node *next = NULL;
         for (int i = 0; last && !next && i < MIN(last->users.count, MAX_USERS_TRIED); i++) {
             Node *user = last->users.items[i];
-            if (!is_access(user) && is_ready(s, user, MAX_LOOK_AHEAD) && !is_late(s, user))
+            if (!is_access(user) && is_ready(s, user, MAX_LOOK_AHEAD) && !is_late(s, user) &&
+                !(is_stored && can_wait(s, user)))
                 next = user;
         }
         if (!next)

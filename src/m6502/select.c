@@ -109,7 +109,7 @@ static void write_block(Writer *w, const StepBlock *block) {
                                 .symbol = new_label(s->machine, s->plan->function)});
     if (ending->kind == STEP_SWITCH) {
         s->table = new_label(s->machine, s->plan->function);
-        s->pointer = new_temporary(w->graph, 2);
+        s->pointer = block->pointer ? block->pointer : new_temporary(w->graph, 2);
     }
     write_code(w, replay_block(s, block, choice->search, choice->entry, choice->exit));
     Mnemonic branches[2];
@@ -122,6 +122,7 @@ static void write_block(Writer *w, const StepBlock *block) {
         targets[i] = write_edge(w, block, i);
     if (ending->kind == STEP_SWITCH) {
         w->piece->table = s->table;
+        w->piece->page = block->page;
         for (int i = ending->value->range.low; i <= ending->value->range.high; i++)
             PUSH(s->plan->arena, w->piece->cases, targets[ending->value->cases[i]]);
         return;

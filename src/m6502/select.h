@@ -38,7 +38,7 @@ struct Selector {
     const Step *step;
     Weights weights;
     int tested; /* the variable whose flags the block's ending can use, or NONE */
-    bool is_thorough, may_use_identity, is_recording;
+    bool is_thorough, keeps_page, may_use_identity, is_recording;
     Symbol *table, *pointer; /* of the block's switch, while recording */
     void (*accept)(Selector *selector, const Attempt *attempt);
     void *context;
@@ -128,5 +128,5 @@ static inline int index_bit(Operand operand) {
 static inline Operand immediate(int number) { return (Operand){MODE_IMMEDIATE, number & 0xFF, false}; }
 static inline Mnemonic store_of(Register reg) { return M_STA + reg; }
 static inline Mnemonic load_of(Register reg) { return M_LDA + reg; }
-static inline float load_cost(Weights weights) { return 3 * weights.cycle + 2 * weights.byte; }
+
 #define IMPLIED ((Operand){MODE_IMPLIED, NONE, false})

@@ -13,7 +13,9 @@ void skip_empty_pieces(Graph *graph);
 /* Drops instructions whose results are dead, and replaces short runs by shorter ones. */
 void combine_instructions(Graph *graph);
 void drop_unread_spills(Graph *graph);
-void remove_instructions(Code *code, int first, int count);
+/* In bytes, with any branch or table that ends it. */
+int likely_size(const Machine *machine, const Piece *piece);
+PieceList arrange_pieces(Graph *graph);
 
 /* An immediate operand that is known before addresses are, or NONE. */
 static inline int number_in(const Instruction *instruction) {
