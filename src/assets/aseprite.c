@@ -25,7 +25,7 @@ typedef struct {
 
 struct Sheet {
     AssetFile *file;
-    const Image *image;
+    const Bitmap *image;
     VEC(SheetFrame) frames;
     VEC(Tag) tags;
 };
@@ -143,7 +143,7 @@ static void read_tags(Sheet *sheet, Json tags) {
     PUSH(sheet->file->arena, sheet->tags, all);
 }
 
-static bool lies_in_image(AssetFile *file, const Image *image, Box box) {
+static bool lies_in_image(AssetFile *file, const Bitmap *image, Box box) {
     if (box.x >= 0 && box.y >= 0 && box.x + box.width <= image->width && box.y + box.height <= image->height)
         return true;
     return asset_error(file, E_IMAGE_SIZE, "export the JSON and the image together",
@@ -159,7 +159,7 @@ Sheet *read_aseprite_sheet(const Json *root, Drawings *drawings) {
     read_frames(sheet, member(root, "frames"));
     read_tags(sheet, member(&meta, "frameTags"));
     const char *link = string_or(member(&meta, "image"), arena_format(file->arena, "%s.png", asset_stem(file)));
-    const Image *image = file->failed ? NULL : read_png(open_linked_asset(file, ROLE_IMAGE, link));
+    const Bitmap *image = file->failed ? NULL : read_png(open_linked_asset(file, ROLE_IMAGE, link));
     if (!image)
         return NULL;
     sheet->image = image;

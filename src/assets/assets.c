@@ -59,7 +59,7 @@ static void load_chr(const Loader *loader) {
     int size = file->bytes.count;
     loader->assets->has_chr = loader->assets->imports->chr_is_named = true;
     if (is_png(file)) {
-        const Image *image = read_png(file);
+        const Bitmap *image = read_png(file);
         if (image)
             read_tile_sheet(image);
     } else if (is_session(file)) {

@@ -55,12 +55,12 @@ static bool cut_nametable(AssetFile *file, ScreenOptions options, const Nametabl
     return true;
 }
 
-static const Image *crop_png(AssetFile *file, ScreenOptions options) {
-    const Image *whole = read_png(file);
+static const Bitmap *crop_png(AssetFile *file, ScreenOptions options) {
+    const Bitmap *whole = read_png(file);
     Point corner;
     if (!whole || !find_corner(file, options, whole->width, whole->height, &corner))
         return NULL;
-    Image *image = new_image_like(whole, SCREEN_WIDTH, SCREEN_HEIGHT);
+    Bitmap *image = new_image_like(whole, SCREEN_WIDTH, SCREEN_HEIGHT);
     for (int y = 0; y < SCREEN_HEIGHT; y += AREA_SIZE)
         for (int x = 0; x < SCREEN_WIDTH; x += AREA_SIZE)
             copy_patch(image, (Point){x, y}, AREA_SIZE,
@@ -69,7 +69,7 @@ static const Image *crop_png(AssetFile *file, ScreenOptions options) {
 }
 
 /* The layer as Tiled shows it, flipped tiles included. */
-static const Image *draw_layer(AssetFile *file, ScreenOptions options) {
+static const Bitmap *draw_layer(AssetFile *file, ScreenOptions options) {
     const TiledMap *map = read_tiled(file, false);
     const Layer *layer = map ? find_layer(map, options.layer, false) : NULL;
     if (!layer)
@@ -78,7 +78,7 @@ static const Image *draw_layer(AssetFile *file, ScreenOptions options) {
     Point corner;
     if (!find_corner(file, options, map->width * size, map->height * size, &corner))
         return NULL;
-    Image *image = new_image_like(&(Image){.file = file}, SCREEN_WIDTH, SCREEN_HEIGHT);
+    Bitmap *image = new_image_like(&(Bitmap){.file = file}, SCREEN_WIDTH, SCREEN_HEIGHT);
     image->origins = NULL;
     for (int y = 0; y < MIN(SCREEN_HEIGHT, map->height * size - corner.y); y += size)
         for (int x = 0; x < MIN(SCREEN_WIDTH, map->width * size - corner.x); x += size) {
@@ -95,7 +95,7 @@ static const Image *draw_layer(AssetFile *file, ScreenOptions options) {
     return file->failed ? NULL : image;
 }
 
-static void import_picture(const Image *image, Screen *screen) {
+static void import_picture(const Bitmap *image, Screen *screen) {
     Painting painting;
     if (!image || !paint_background(image, &painting))
         return;
@@ -165,7 +165,7 @@ static bool paint_tileset(AssetFile *file, const char *layer, Painting *painting
     int count = file->failed ? 0 : MIN(tileset_length(tileset), EMPTY_CELL);
     if (!count)
         return false;
-    Image *image = new_image_like(tileset->image, AREA_SIZE, count * AREA_SIZE);
+    Bitmap *image = new_image_like(tileset->image, AREA_SIZE, count * AREA_SIZE);
     for (int number = 0; number < count; number++) {
         Patch patch;
         if (!tileset_patch(tileset, number, AREA_SIZE, &patch))
@@ -194,7 +194,7 @@ static Palettes palettes_of_art(AssetFile *file, const char *layer) {
     Painting painting;
     if (is_tiled(file))
         return paint_tileset(file, layer, &painting) ? painting.palettes : (Palettes){0};
-    const Image *image = refuse_layer(file, layer) ? read_png(file) : NULL;
+    const Bitmap *image = refuse_layer(file, layer) ? read_png(file) : NULL;
     return image && paint_background(image, &painting) ? painting.palettes : (Palettes){0};
 }
 

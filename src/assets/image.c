@@ -60,7 +60,7 @@ static uint32_t pack_rgba(int red, int green, int blue, int alpha) {
 
 static uint8_t color_of(uint32_t rgba) { return rgba ? nearest_color(rgba >> 8) : CLEAR; }
 
-static void color_indexed(Image *image, png_structp png, png_infop info) {
+static void color_indexed(Bitmap *image, png_structp png, png_infop info) {
     png_colorp entries = NULL;
     png_bytep alphas = NULL;
     int entry_count = 0, alpha_count = 0;
@@ -78,7 +78,7 @@ static void color_indexed(Image *image, png_structp png, png_infop info) {
     }
 }
 
-static void color_direct(Image *image) {
+static void color_direct(Bitmap *image) {
     struct {
         uint32_t rgba;
         uint8_t color;
@@ -95,7 +95,7 @@ static void color_direct(Image *image) {
     }
 }
 
-static void decode(Image *image, png_structp png, png_infop info) {
+static void decode(Bitmap *image, png_structp png, png_infop info) {
     Arena *arena = image->file->arena;
     png_set_user_limits(png, MAX_SIDE, MAX_SIDE);
     /* Gamma and profiles would shift colours that the artist picked by value. */
@@ -129,10 +129,10 @@ static void decode(Image *image, png_structp png, png_infop info) {
         color_direct(image);
 }
 
-Image *read_png(AssetFile *file) {
+Bitmap *read_png(AssetFile *file) {
     if (file->failed)
         return NULL;
-    Image *image = NEW(file->arena, Image);
+    Bitmap *image = NEW(file->arena, Bitmap);
     image->file = file;
     Stream stream = {file, 0};
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, file, on_error, on_warning);
@@ -146,9 +146,9 @@ Image *read_png(AssetFile *file) {
     return file->failed ? NULL : image;
 }
 
-Image *new_image_like(const Image *source, int width, int height) {
+Bitmap *new_image_like(const Bitmap *source, int width, int height) {
     Arena *arena = source->file->arena;
-    Image *image = arena_copy(arena, source, sizeof *source);
+    Bitmap *image = arena_copy(arena, source, sizeof *source);
     image->width = width;
     image->height = height;
     image->rgba = NULL;
@@ -158,8 +158,8 @@ Image *new_image_like(const Image *source, int width, int height) {
     return image;
 }
 
-void copy_patch(Image *image, Point to, int size, Patch patch) {
-    const Image *source = patch.image;
+void copy_patch(Bitmap *image, Point to, int size, Patch patch) {
+    const Bitmap *source = patch.image;
     if (image->origins)
         image->origins[to.y / AREA_SIZE * (image->width / AREA_SIZE) + to.x / AREA_SIZE] = patch.corner;
     for (int y = 0; y < size; y++)

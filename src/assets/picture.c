@@ -5,7 +5,7 @@
 
 /* An image divided into squares that take one palette each. */
 typedef struct {
-    const Image *image;
+    const Bitmap *image;
     int size, columns, count;
     Painting *painting;
 } Areas;
@@ -25,7 +25,7 @@ static void set_backdrop(Palettes *palettes, int color) {
 
 /* An indexed image that is already laid out as four palettes keeps its order. */
 static bool paint_by_indexes(const Areas *areas) {
-    const Image *image = areas->image;
+    const Bitmap *image = areas->image;
     Painting *painting = areas->painting;
     if (!image->indexes)
         return false;
@@ -50,7 +50,7 @@ static bool paint_by_indexes(const Areas *areas) {
 
 /* A sheet of four shades is numbered from dark to light, even where two are nearest to the same NES colour. */
 static bool paint_by_shades(const Areas *areas) {
-    const Image *image = areas->image;
+    const Bitmap *image = areas->image;
     uint32_t shades[4] = {0};
     int count = 0, pixels = image->width * image->height;
     for (int at = 0; at < pixels; at++) {
@@ -118,7 +118,7 @@ static bool report_palettes(const Areas *areas, const ColorUses *uses, const int
 }
 
 static bool paint_by_search(const Areas *areas) {
-    const Image *image = areas->image;
+    const Bitmap *image = areas->image;
     Painting *painting = areas->painting;
     Arena *arena = image->file->arena;
     ColorSet *area_colors = NEW_ARRAY(arena, ColorSet, areas->count);
@@ -157,7 +157,7 @@ static bool paint_by_search(const Areas *areas) {
     return true;
 }
 
-static Areas divide(const Image *image, int size, Painting *painting) {
+static Areas divide(const Bitmap *image, int size, Painting *painting) {
     Arena *arena = image->file->arena;
     int columns = (image->width + size - 1) / size, count = columns * ((image->height + size - 1) / size);
     *painting = (Painting){image, NEW_ARRAY(arena, uint8_t, image->width * image->height),
@@ -165,7 +165,7 @@ static Areas divide(const Image *image, int size, Painting *painting) {
     return (Areas){image, size, columns, count, painting};
 }
 
-bool paint_background(const Image *image, Painting *painting) {
+bool paint_background(const Bitmap *image, Painting *painting) {
     Areas areas = divide(image, AREA_SIZE, painting);
     return paint_by_indexes(&areas) || paint_by_search(&areas);
 }
@@ -179,7 +179,7 @@ static Pattern pattern_at(const Painting *painting, int left, int top) {
 }
 
 Metatile place_metatile(const Painting *painting, int column, int row) {
-    const Image *image = painting->image;
+    const Bitmap *image = painting->image;
     Areas areas = {image, AREA_SIZE, .columns = image->width / AREA_SIZE};
     int area = row * areas.columns + column;
     Point origin = area_origin(&areas, area);
@@ -192,7 +192,7 @@ Metatile place_metatile(const Painting *painting, int column, int row) {
     return metatile;
 }
 
-void read_tile_sheet(const Image *image) {
+void read_tile_sheet(const Bitmap *image) {
     AssetFile *file = image->file;
     if (image->width % 8 || image->height % 8 || image->width * image->height > 2 * TABLE_TILES * 64) {
         asset_error(file, E_IMAGE_SIZE,

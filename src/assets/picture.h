@@ -4,7 +4,7 @@
 
 /* An image as the PPU must hold it. */
 typedef struct {
-    const Image *image;
+    const Bitmap *image;
     uint8_t *values;        /* 0 to 3 for each pixel */
     uint8_t *area_palettes; /* for each area, by rows */
     Palettes palettes;
@@ -16,9 +16,9 @@ typedef struct {
 } Metatile;
 
 /* Colours an image in areas of 16x16 pixels. */
-bool paint_background(const Image *image, Painting *painting);
+bool paint_background(const Bitmap *image, Painting *painting);
 /* Places the four tiles of an area in the CHR. */
 Metatile place_metatile(const Painting *painting, int column, int row);
 
 /* Makes the image's 8x8 tiles the CHR, by rows. */
-void read_tile_sheet(const Image *image);
+void read_tile_sheet(const Bitmap *image);

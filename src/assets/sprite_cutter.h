@@ -4,7 +4,7 @@
 
 /* One picture in a sheet. */
 typedef struct {
-    const Image *image;
+    const Bitmap *image;
     Box rectangle; /* within the image */
     Point offset;  /* of the rectangle on the artist's canvas */
     Point anchor;  /* on the canvas */

@@ -17,7 +17,7 @@ typedef struct {
     const char *image_link, *transparent_color;
     int tile_width, tile_height, margin, spacing;
     VEC(TileClass) classes;
-    Image *image; /* once tileset_patch() has read it */
+    Bitmap *image; /* once tileset_patch() has read it */
 } Tileset;
 
 /* In the map's own pixels, from the top left of its first cell. */

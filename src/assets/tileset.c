@@ -41,7 +41,7 @@ const char *tile_class(Tileset *tileset, int number) {
     return "";
 }
 
-static void clear_color(Image *image, const char *hex) {
+static void clear_color(Bitmap *image, const char *hex) {
     uint32_t rgba = (uint32_t)strtoul(hex + (*hex == '#'), NULL, 16) << 8 | 0xFF;
     for (int i = 0; i < image->width * image->height; i++)
         if (image->rgba[i] == rgba) {
@@ -68,7 +68,7 @@ int tileset_length(Tileset *tileset) {
         if (tileset->transparent_color)
             clear_color(tileset->image, tileset->transparent_color);
     }
-    const Image *image = tileset->image;
+    const Bitmap *image = tileset->image;
     int length = tiles_along(tileset, image->width, tileset->tile_width) *
                  tiles_along(tileset, image->height, tileset->tile_height);
     if (!length)

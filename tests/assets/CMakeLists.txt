@@ -1,4 +1,4 @@
-foreach(name backgrounds maps sprites)
+foreach(name backgrounds in_nestopia maps sprites)
   add_executable(test_assets_${name} ${name}.c fixture.c)
   target_link_libraries(test_assets_${name} PRIVATE test_support)
   add_test(NAME assets/${name} COMMAND test_assets_${name})

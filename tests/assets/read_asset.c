@@ -37,7 +37,7 @@ static void print_palettes(const Job *job) {
 }
 
 static void print_pixels(const Job *job, int channels) {
-    const Image *image = read_png(open_job(job, ROLE_IMAGE));
+    const Bitmap *image = read_png(open_job(job, ROLE_IMAGE));
     for (int i = 0; image && i < image->width * image->height * channels; i++)
         putchar((int)(image->rgba[i / channels] >> (24 - i % channels * 8) & 255));
 }
