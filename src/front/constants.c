@@ -117,8 +117,7 @@ static bool fill(Checker *c, Node *node, const Type *type, uint8_t *bytes) {
         c->depth--;
         return is_good;
     }
-    while (node->kind == NODE_TUPLE && node->list.count == 1 && node->list.items[0]->kind != NODE_FIELD)
-        node = node->list.items[0];
+    node = sole_item(node);
     if (node->kind == NODE_TUPLE) {
         reject(c, node->span, E_INITIAL_VALUE, say(c, "%s takes one value, not a list", describe(c, type)),
                "remove the parentheses, or declare an array");

@@ -138,6 +138,8 @@ Program *read_program(Arena *arena, Diagnostics *diag, const Source *source, con
         PUSH(diag->arena, diag->list, item);
     diag->error_count += own.error_count;
     c->diag = diag;
+    if (c->program->assets)
+        c->program->assets->diag = diag;
     return own.error_count ? NULL : c->program;
 }
 

@@ -3,6 +3,7 @@
 
 enum {
     MAX_SOURCE_BYTES = 4 << 20, /* a program and its units together */
+    MAX_TOKENS = 1000000,       /* likewise */
     MAX_UNITS = 500,
     MAX_NESTING = 1000,
     ELSE_IFS_PER_LEVEL = 4,

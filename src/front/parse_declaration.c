@@ -384,6 +384,7 @@ static void parse_declarations(Parser *p, DeclarationList *list, bool is_local, 
 static Parser start_parser(Names *names, Diagnostics *diag, const Source *source, int offset) {
     Module *module = NEW(names->arena, Module);
     module->source = source;
+    module->tokens_left = MAX_TOKENS;
     Parser p = {.arena = names->arena, .diag = diag, .module = module, .errors_before = diag->error_count};
     p.lexer = (Lexer){source, offset, names, diag, &module->directives, false};
     advance(&p);
@@ -432,9 +433,10 @@ static void parse_program(Parser *p) {
     p->module->body = parse_block(p);
 }
 
-Module *parse_module(Names *names, Diagnostics *diag, const Source *source) {
+Module *parse_module(Names *names, Diagnostics *diag, const Source *source, int tokens_left) {
     Parser p = start_parser(names, diag, source, 0);
     Module *module = p.module;
+    module->tokens_left = tokens_left;
     module->is_unit = accept_word(&p, WORD_UNIT);
     if (!module->is_unit && !accept_word(&p, WORD_PROGRAM))
         expected(&p, "'program' or 'unit'", "start the file with a line like 'program Game;'");

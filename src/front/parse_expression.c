@@ -158,8 +158,7 @@ static Node *parse_unary(Parser *p) {
     return node;
 }
 
-static Node *parse_binary(Parser *p, Level least) {
-    Node *node = parse_unary(p);
+static Node *continue_binary(Parser *p, Node *node, Level least) {
     for (Operator next; (next = current_operator(p)).level >= least;) {
         node = take_operator(p, at(p, TOKEN_SLASH) ? NODE_SLASH : NODE_BINARY, node);
         node->operation = next.operation;
@@ -170,6 +169,8 @@ static Node *parse_binary(Parser *p, Level least) {
     }
     return node;
 }
+
+static Node *parse_binary(Parser *p, Level least) { return continue_binary(p, parse_unary(p), least); }
 
 Node *parse_expression(Parser *p) {
     p->operators = 0;
@@ -183,44 +184,52 @@ Node *parse_designator(Parser *p) {
 
 Node *parse_range(Parser *p) { return finish_range(p, parse_expression(p)); }
 
-/* Tells `(1, 2)` and `((X: 1))` from `(1 + 2) * 3`: only an expression goes on after its parenthesis. `(1)` may be
- * either, and is left for the checker as a tuple. */
-static bool at_tuple(const Parser *p) {
-    if (!at(p, TOKEN_OPEN))
-        return false;
-    Parser ahead = {.lexer = look_ahead(p)};
-    for (int depth = 1; depth > 0;) {
-        TokenKind kind = next_token(&ahead.lexer).kind;
-        if (kind == TOKEN_END_OF_FILE || kind == TOKEN_COLON || kind == TOKEN_SEMICOLON ||
-            (kind == TOKEN_COMMA && depth == 1) || depth > MAX_NESTING)
-            return true;
-        depth +=
-            (kind == TOKEN_OPEN || kind == TOKEN_OPEN_BRACKET) - (kind == TOKEN_CLOSE || kind == TOKEN_CLOSE_BRACKET);
-    }
-    ahead.token = next_token(&ahead.lexer);
-    return current_operator(&ahead).level == LEVEL_NONE;
-}
+static Node *parse_item(Parser *p);
 
-Node *parse_initial_value(Parser *p) {
-    if (!at_tuple(p))
-        return parse_expression(p);
+static Node *parse_tuple(Parser *p) {
     Node *tuple = take_node(p, NODE_TUPLE);
-    if (!descend(p, ELSE_IFS_PER_LEVEL))
-        return tuple;
     bool has_fields = at_name(p) && peek(p).kind == TOKEN_COLON;
-    do {
-        if (at(p, TOKEN_CLOSE))
-            break;
-        Node *item = has_fields ? expect_name(p, "a field's name") : parse_initial_value(p);
+    while (!at(p, TOKEN_CLOSE)) {
+        Node *item = has_fields ? expect_name(p, "a field's name") : parse_item(p);
         if (has_fields) {
             item->kind = NODE_FIELD;
             expect(p, TOKEN_COLON, ":");
-            item->left = parse_initial_value(p);
+            item->left = parse_item(p);
         }
         PUSH(p->arena, tuple->list, item);
-    } while (accept(p, has_fields ? TOKEN_SEMICOLON : TOKEN_COMMA));
+        if (!accept(p, has_fields ? TOKEN_SEMICOLON : TOKEN_COMMA))
+            break;
+        p->operators = 0;
+    }
     if (!accept(p, TOKEN_CLOSE))
         expected(p, has_fields ? "';' or ')'" : "',' or ')'", "separate elements with ',' and fields with ';'");
-    p->depth -= ELSE_IFS_PER_LEVEL;
     return end_node(p, tuple);
+}
+
+Node *sole_item(Node *node) {
+    while (node->kind == NODE_TUPLE && node->list.count == 1 && node->list.items[0]->kind != NODE_FIELD)
+        node = node->list.items[0];
+    return node;
+}
+
+/* `(1 + 2)` may be a number or an array of one, and stays a tuple unless an operator follows it. */
+static Node *parse_item(Parser *p) {
+    if (!at(p, TOKEN_OPEN))
+        return parse_inner(p);
+    if (!descend(p, ELSE_IFS_PER_LEVEL))
+        return start_node(p, NODE_ERROR);
+    Node *tuple = parse_tuple(p);
+    p->depth -= ELSE_IFS_PER_LEVEL;
+    Node *operand = current_operator(p).level ? sole_item(tuple) : tuple;
+    if (operand->kind == NODE_TUPLE)
+        return tuple;
+    operand->is_parenthesised = true;
+    operand->start = tuple->start;
+    operand->end = tuple->end;
+    return continue_binary(p, operand, LEVEL_OR);
+}
+
+Node *parse_initial_value(Parser *p) {
+    p->operators = 0;
+    return parse_item(p);
 }

@@ -20,11 +20,22 @@ const char *quote(Arena *arena, Span span) {
 
 static void give_up(Parser *p) { p->is_lost = p->has_given_up = p->module->is_damaged = true; }
 
+static void limit_error(Parser *p, const char *message, int limit, const char *fix) {
+    if (!p->has_given_up) {
+        diag_error(p->diag, p->token.span, E_LIMIT, "%s %d", message, limit);
+        diag_fix(p->diag, "%s", fix);
+    }
+    give_up(p);
+}
+
 void advance(Parser *p) {
     p->previous_end = p->token.span.offset + p->token.span.length;
     p->token = next_token(&p->lexer);
     if (p->diag->error_count > MAX_ERRORS)
         give_up(p);
+    if (--p->module->tokens_left < 0)
+        limit_error(p, "the program and its units have too many tokens; the limit is", MAX_TOKENS,
+                    "move large data into asset files");
 }
 
 Lexer look_ahead(const Parser *p) {
@@ -129,14 +140,6 @@ void doubt_names(Parser *p, int start) {
         if (token.name)
             token.name->is_doubted = true;
     }
-}
-
-static void limit_error(Parser *p, const char *format, int limit, const char *fix) {
-    if (!p->has_given_up) {
-        diag_error(p->diag, p->token.span, E_LIMIT, "%s %d", format, limit);
-        diag_fix(p->diag, "%s", fix);
-    }
-    give_up(p);
 }
 
 bool descend(Parser *p, int cost) {

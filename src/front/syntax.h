@@ -112,14 +112,17 @@ typedef struct {
     DeclarationList declarations;
     Node *body; /* NULL for a unit without initial statements */
     Span final_end;
+    int tokens_left; /* of the program's allowance */
 } Module;
 
-Module *parse_module(Names *names, Diagnostics *diag, const Source *source);
+Module *parse_module(Names *names, Diagnostics *diag, const Source *source, int tokens_left);
 /* Reads the declarations of a runtime file, and only the name of each routine. */
 Module *parse_runtime(Names *names, Diagnostics *diag, const Source *source);
 void parse_skipped_header(Names *names, Diagnostics *diag, Declaration *routine);
 void parse_skipped_body(Names *names, Diagnostics *diag, Declaration *routine);
 
+/* What is inside any tuples of one item. */
+Node *sole_item(Node *node);
 Span node_extent(const Node *node);
 /* The text of a span, cut short if it would swamp a message. */
 const char *quote(Arena *arena, Span span);

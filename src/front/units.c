@@ -10,7 +10,7 @@ typedef struct {
     const Source *program;
     ModuleList finished;
     ScopeList started;
-    int bytes_left;
+    int bytes_left, tokens_left;
     bool has_failed;
 } Reader;
 
@@ -68,7 +68,7 @@ static Scope *use_unit(Reader *r, const Node *name) {
             fail(r, name->span, E_LIMIT, say(r->c, "too many units; the limit is %d", MAX_UNITS), "merge some of them");
         return NULL;
     }
-    const Source *source = r->c->diag->error_count > MAX_ERRORS ? NULL : find_unit(r, name);
+    const Source *source = r->c->diag->error_count > MAX_ERRORS || r->tokens_left < 0 ? NULL : find_unit(r, name);
     return source ? read_module(r, source, name) : NULL;
 }
 
@@ -84,9 +84,10 @@ static Module *parse(Reader *r, const Source *source) {
         return NULL;
     }
     r->bytes_left -= source->size;
-    Module *module = parse_module(&r->c->names, r->c->diag, source);
+    Module *module = parse_module(&r->c->names, r->c->diag, source, r->tokens_left);
+    r->tokens_left = module->tokens_left;
     r->has_failed |= module->is_damaged;
-    return module->is_damaged && !module->uses.count ? NULL : module;
+    return module->is_damaged && (!module->uses.count || r->tokens_left < 0) ? NULL : module;
 }
 
 /* `wanted` is the name in a `uses`, or NULL for the program. */
@@ -122,7 +123,7 @@ static Scope *read_module(Reader *r, const Source *source, const Node *wanted) {
 }
 
 ModuleList read_modules(Checker *c, const Source *source) {
-    Reader r = {c, source, .bytes_left = MAX_SOURCE_BYTES};
+    Reader r = {c, source, .bytes_left = MAX_SOURCE_BYTES, .tokens_left = MAX_TOKENS};
     read_module(&r, source, NULL);
     return r.has_failed || c->diag->error_count > MAX_ERRORS ? (ModuleList){0} : r.finished;
 }

@@ -196,6 +196,7 @@ static void limits_hold_exactly(void **state) {
 static void runaway_inputs_are_refused(void **state) {
     Shell *shell = *state;
     rejected(shell, E_LIMIT, JOIN(shell, "%*s", MAX_SOURCE_BYTES + 1, ""));
+    rejected(shell, E_LIMIT, program_of(shell, "", repeated(shell, ";", MAX_TOKENS)));
     const char *doubling = JOIN(shell, "const S0 = 'AB'; %s", repeated(shell, "S^ = S@ + S@; ", 40));
     rejected(shell, E_LIMIT, program_of(shell, doubling, ""));
     const char *nested =
