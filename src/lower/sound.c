@@ -70,6 +70,14 @@ static void write_channels(Writer *writer, int unused) {
             put_byte(writer, channel);
 }
 
+static void write_usage(Writer *writer, int unused) {
+    (void)unused;
+    for (int effects = 0; effects <= 1; effects++)
+        FOR_EACH (int, channel, track_set(writer, effects)->channels)
+            for (int feature = 0; feature < VOICE_FEATURE_COUNT; feature++)
+                put_byte(writer, track_set(writer, effects)->uses[channel][feature]);
+}
+
 static void write_starts(Writer *writer, int effects) {
     FOR_EACH (int, start, track_set(writer, effects)->starts)
         put_word(writer, start);
@@ -158,6 +166,7 @@ static const struct {
     {"SongVoices", write_voice_count, 0, 1},
     {"VoiceCount", write_voice_count, 1, 1},
     {"Channels", write_channels, 0, 1},
+    {"Usage", write_usage, 0, VOICE_FEATURE_COUNT},
     {"SongStarts", write_starts, 0, 2},
     {"EffectStarts", write_starts, 1, 2},
     {"SongTempos", write_first_tempos, 0, 1},

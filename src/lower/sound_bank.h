@@ -38,10 +38,7 @@ enum {
 
 /* What the player must be able to do. The first are the kinds of macro. */
 typedef enum {
-    USES_MACRO_MODES = MACRO_KINDS,
-    USES_RELEASE,
-    USES_SWITCH,
-    USES_VOLUME,
+    USES_VOLUME = MACRO_KINDS,
     USES_FADE,
     USES_DELAY,
     USES_CUT_AFTER,
@@ -52,6 +49,10 @@ typedef enum {
     USES_SWEEP,
     USES_GLIDE,
     USES_SLIDE,
+    VOICE_FEATURE_COUNT, /* those above cost time in each tick, so they are also known for each voice */
+    USES_MACRO_MODES = VOICE_FEATURE_COUNT,
+    USES_RELEASE,
+    USES_SWITCH,
     USES_UNEVEN_ROWS,
     USES_OTHER_RATES,
     USES_LONG_ARGUMENTS,
@@ -94,7 +95,8 @@ typedef struct {
 typedef struct {
     IntList channels; /* of each voice */
     IntList starts;   /* in `stream`, by track and then voice; 0 where the track does not use the voice */
-    IntList rates;    /* ticks a second, by track */
+    bool uses[CHANNEL_COUNT][FEATURE_COUNT];
+    IntList rates; /* ticks a second, by track */
 } TrackSet;
 
 typedef struct SoundBank {

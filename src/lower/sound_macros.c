@@ -33,7 +33,6 @@ static int add_step(SoundBank *bank, int kind, MacroStep step) {
     while (bank->steps[kind].count < FIRST_STEP)
         PUSH(bank->arena, bank->steps[kind], (MacroStep){0});
     PUSH(bank->arena, bank->steps[kind], step);
-    bank->uses[kind] = true;
     bank->uses[USES_MACRO_MODES] |= step.mode != 0;
     return bank->steps[kind].count - 1;
 }

@@ -79,8 +79,21 @@ static Route follow_orders(Arena *arena, const Track *track) {
 
 static void add_byte(Scorer *scorer, int byte) { PUSH(scorer->bank->arena, scorer->commands, (uint8_t)byte); }
 
+static void use(Scorer *scorer, int feature) {
+    TrackSet *set = scorer->is_effect ? &scorer->bank->effects : &scorer->bank->songs;
+    scorer->bank->uses[feature] = set->uses[scorer->channel][feature] = true;
+}
+
+static int use_patch(Scorer *scorer, int patch) {
+    for (int kind = 0; kind < MACRO_KINDS; kind++)
+        if (scorer->bank->patches.items[patch].steps[kind] >= FIRST_STEP)
+            use(scorer, kind);
+    return patch;
+}
+
 static void add_command(Scorer *scorer, SoundFeature feature, int command, int argument) {
-    scorer->bank->uses[feature] = scorer->bank->uses[USES_COMMANDS] = true;
+    use(scorer, feature);
+    use(scorer, USES_COMMANDS);
     add_byte(scorer, command);
     add_byte(scorer, argument);
 }
@@ -203,7 +216,8 @@ static void add_effects(Scorer *scorer, const TrackerCell *cell) {
         add_command(scorer, USES_DUTY, STREAM_DUTY, 0x30 | (duty & 3) << 6);
     if (cell->volume >= 0)
         add_byte(scorer, STREAM_VOLUME + cell->volume);
-    bank->uses[USES_VOLUME] |= cell->volume >= 0 || fade >= 0;
+    if (cell->volume >= 0 || fade >= 0)
+        use(scorer, USES_VOLUME);
 }
 
 static void add_tone(Scorer *scorer, const TrackerCell *cell, const Instrument *previous) {
@@ -211,17 +225,17 @@ static void add_tone(Scorer *scorer, const TrackerCell *cell, const Instrument *
     const MusicFile *file = scorer->track->file;
     add_effects(scorer, cell);
     if (cell->note >= 0) {
-        tell_patch(scorer, note_patch(bank, file, scorer->instrument));
+        tell_patch(scorer, use_patch(scorer, note_patch(bank, file, scorer->instrument)));
         scorer->ending = cell->note - (scorer->channel == CHANNEL_NOISE ? 0 : bank->lowest_note);
         scorer->released = false;
         scorer->audible_for = ticks_until_silent(scorer->instrument);
     } else if (cell->note == NOTE_RELEASE) {
         int patch = release_patch(bank, file, scorer->released ? NULL : scorer->instrument);
-        add_command(scorer, USES_RELEASE, STREAM_RELEASE, patch);
+        add_command(scorer, USES_RELEASE, STREAM_RELEASE, use_patch(scorer, patch));
         scorer->released = true;
     } else if (scorer->instrument != previous) {
-        add_command(scorer, USES_SWITCH, STREAM_SWITCH,
-                    switch_patch(bank, file, previous, scorer->instrument, scorer->released));
+        int patch = switch_patch(bank, file, previous, scorer->instrument, scorer->released);
+        add_command(scorer, USES_SWITCH, STREAM_SWITCH, use_patch(scorer, patch));
     }
 }
 
