@@ -19,6 +19,7 @@ typedef struct Content {
 typedef struct {
     const Value *access; /* gives the address */
     Content *content;
+    int key; /* differs for most other addresses */
 } Known;
 
 typedef struct {
@@ -42,9 +43,11 @@ static Value *content_value(Content *content) {
     return content->value;
 }
 
+static int key_of(const Value *access) { return access->object->id * 509 + access->number; }
+
 static Content *find(const State *state, const Value *access) {
-    for (int i = state->count - 1; i >= 0; i--)
-        if (same_address(state->items[i].access, access))
+    for (int i = state->count - 1, key = key_of(access); i >= 0; i--)
+        if (state->items[i].key == key && same_address(state->items[i].access, access))
             return state->items[i].content;
     return NULL;
 }
@@ -56,10 +59,12 @@ static void learn(const Forwarder *f, State *state, const Value *access, Value *
         memmove(state->items, state->items + 1, --state->count * sizeof(Known));
     Content *content = NEW(f->arena, Content);
     content->value = value;
-    state->items[state->count++] = (Known){access, content};
+    state->items[state->count++] = (Known){access, content, key_of(access)};
 }
 
-static void forget_changed(State *state, const Value *effect) {
+static void forget_changed(const Forwarder *f, State *state, const Value *effect) {
+    if (effect->object && !f->last_load[effect->object->id])
+        return;
     int kept = 0;
     FOR_EACH (Known, known, *state) {
         /* An element is cheaper to load again than to keep through a call. */
@@ -71,11 +76,13 @@ static void forget_changed(State *state, const Value *effect) {
     state->count = kept;
 }
 
-static Content *join_contents(const Forwarder *f, Block *block, Known known) {
+static Content *join_contents(const Forwarder *f, Block *block, Known known, int position) {
     Content *parts[MAX_JOINED];
     bool agree = true;
     FOR_EACH (Block *, pred, block->preds) {
-        Content *part = parts[pred_at] = pred_at ? find(&f->exits[pred->id], known.access) : known.content;
+        const State *exit = &f->exits[pred->id];
+        bool is_in_step = position < exit->count && exit->items[position].access == known.access;
+        Content *part = parts[pred_at] = is_in_step ? exit->items[position].content : find(exit, known.access);
         if (!part)
             return NULL;
         agree &= part == known.content || (part->value && part->value == known.content->value);
@@ -95,14 +102,14 @@ static void enter_block(const Forwarder *f, Block *block, State *state) {
         return;
     FOR_EACH (Known, known, f->exits[first->id]) {
         if (!loop && block->preds.count > 1)
-            known.content = join_contents(f, block, known);
+            known.content = join_contents(f, block, known, known_at);
         if (known.content)
             state->items[state->count++] = known;
     }
     if (loop && state->count) {
         ValueList effects = loop_effects(loop, f->arena);
         FOR_EACH (Value *, effect, effects)
-            forget_changed(state, effect);
+            forget_changed(f, state, effect);
     }
 }
 
@@ -119,7 +126,7 @@ static void forward_access(Forwarder *f, State *state, Value *access) {
         ir_remove(access);
         f->changed = true;
     } else {
-        forget_changed(state, access);
+        forget_changed(f, state, access);
         learn(f, state, access, access->args[0]);
     }
 }
@@ -142,7 +149,7 @@ bool forward_memory(Optimizer *opt, Function *function) {
             if (ir_is_access(value))
                 forward_access(&f, &state, value);
             else if (value->op >= OP_FORGET && value->op <= OP_ASM)
-                forget_changed(&state, value);
+                forget_changed(&f, &state, value);
         }
         State *exit = &f.exits[block->id];
         exit->items = NEW_ARRAY(f.arena, Known, state.count);

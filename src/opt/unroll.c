@@ -6,7 +6,6 @@
 #include "opt/loops.h"
 
 enum { MAX_UNROLLED_BYTES = 8000, SMALL_BYTES = 400 };
-#define LEAST_SHARE 0.07F
 
 typedef struct {
     Optimizer *opt;
@@ -14,6 +13,13 @@ typedef struct {
     Copier copier;
     Repairs repairs;
 } Unroller;
+
+static bool has_inner_loop(const Loop *loop) {
+    FOR_EACH (Block *, block, loop->blocks)
+        if (block->loop != loop)
+            return true;
+    return false;
+}
 
 static bool repays(Optimizer *opt, const Loop *loop, LoopCount count, float rate) {
     Range *known = NEW_ARRAY(&opt->scratch, Range, loop->header->function->value_count);
@@ -27,7 +33,8 @@ static bool repays(Optimizer *opt, const Loop *loop, LoopCount count, float rate
     if (copy.bytes * count.trips > MAX_UNROLLED_BYTES)
         return false;
     /* A gain that is lost in the loop's other work is not worth the build time either. */
-    if (copy.bytes * count.trips > SMALL_BYTES && copy.cycles < LEAST_SHARE * blocks_cycles(&loop->blocks))
+    float least_share = has_inner_loop(loop) ? 0.25F : 0.07F;
+    if (copy.bytes * count.trips > SMALL_BYTES && copy.cycles < least_share * blocks_cycles(&loop->blocks))
         return false;
     int growth = copy.bytes * count.trips - blocks_size(&loop->blocks) - 2;
     return buy(opt, copy.cycles * loop->header->frequency, growth, rate);
