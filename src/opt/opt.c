@@ -139,6 +139,10 @@ static void finish_function(Optimizer *opt, Function *function) {
 static void finish(Optimizer *opt, bool *changed) {
     (void)changed;
     FOR_EACH (Function *, function, opt->module->functions) {
+        if (function->in_nmi) {
+            run_pass(opt, function, shape_loops);
+            run_pass(opt, function, bound_loops);
+        }
         if (is_left_plain(opt, function))
             run_pass(opt, function, expand_switches);
         else

@@ -41,6 +41,7 @@ FunctionPass promote_cells;
 FunctionPass hoist_invariants;
 FunctionPass use_pointers;
 FunctionPass keep_pages;
+FunctionPass bound_loops;
 FunctionPass count_down;
 FunctionPass gather_switches;
 FunctionPass expand_switches;
