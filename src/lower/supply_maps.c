@@ -56,7 +56,7 @@ static void supply_solid_bits(Supply *supply, const Map *map) {
 }
 
 static void supply_metatiles(Supply *supply) {
-    const VariableList *tables = &(VariableList){0};
+    const VariableList *tables = &supply->program->tables;
     uint8_t *lasts = supply_bytes(supply, "MetatileTableLast", tables->count);
     IntList starts = {0};
     Bytes all = {0};
@@ -97,7 +97,7 @@ static void check_maps(Supply *supply) {
         has_large |= map->cell_size == LARGE_CELL;
         has_small |= map->cell_size == SMALL_CELL;
     }
-    if (has_large && !has_small && !names_builtin(supply, "use_metatiles") &&
+    if (has_large && !has_small && !program->tables.count &&
         report_missing(supply, "draw_map", E_NO_METATILES, "a table of metatiles to draw 16-pixel cells"))
         diag_fix(supply->diag, "call nes.use_metatiles with a constant array of nes_metatile first");
 }
