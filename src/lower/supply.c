@@ -3,8 +3,8 @@
 #include <string.h>
 
 enum { CONTROL_SPRITE_TABLE = 0x08, CONTROL_BACKGROUND_TABLE = 0x10, CONTROL_TALL_SPRITES = 0x20, CONTROL_NMI = 0x80 };
-/* See runtime/queue.nsp. The most is 24 scattered tiles, and the least a whole score. */
-enum { MOST_QUEUE_UNITS = 72, LEAST_QUEUE_UNITS = 8, UNITS_FOR_ONE_TILE = 3, CYCLES_FOR_A_UNIT = 15 };
+/* In bytes of runtime/queue.nsp. The largest holds 24 scattered tiles, and the smallest a whole score. */
+enum { LARGEST_QUEUE = 72, SMALLEST_QUEUE = 8, SHORTEST_RUN = 3, CYCLES_FOR_A_BYTE = 15 };
 
 static void file_constant(Supply *supply, const char *name, Supplied supplied) {
     table_put(supply->arena, &supply->state->constants, name, strlen(name),
@@ -51,16 +51,22 @@ bool report_missing(Supply *supply, const char *builtin, int code, const char *a
     return routine->calls.count > 0;
 }
 
-static int wanted_buttons(const Program *program, int port) {
+static void supply_buttons(Supply *supply) {
     static const char *const queries[] = {"controller", "controller_down", "controller_pressed", "controller_released"};
-    int buttons = 0;
+    int wanted[2] = {0};
+    bool singly = true;
     for (int i = 0; i < COUNT_OF(queries); i++)
-        FOR_EACH (const Expr *, call, find_builtin(program, queries[i])->calls) {
-            const Expr *asked = call->arguments.items[0], *mask = LAST(call->arguments);
-            if (asked->kind != EXPR_CONSTANT || asked->value == port)
-                buttons |= call->arguments.count == 2 && mask->kind == EXPR_CONSTANT ? mask->value : 0xFF;
+        FOR_EACH(const Expr *, call, find_builtin(supply->program, queries[i])->calls) {
+            const Expr *port = call->arguments.items[0], *mask = LAST(call->arguments);
+            int buttons = call->arguments.count == 2 && mask->kind == EXPR_CONSTANT ? mask->value : UINT8_MAX;
+            singly &= buttons && !(buttons & (buttons - 1));
+            for (int pad = 0; pad < COUNT_OF(wanted); pad++)
+                if (port->kind != EXPR_CONSTANT || port->value == pad + 1)
+                    wanted[pad] |= buttons;
         }
-    return buttons;
+    supply_scalar(supply, "Pad1Buttons", wanted[0]);
+    supply_scalar(supply, "Pad2Buttons", wanted[1]);
+    supply_scalar(supply, "AsksSingleButtons", singly);
 }
 
 static void supply_frame_loop(Supply *supply) {
@@ -73,13 +79,10 @@ static void supply_frame_loop(Supply *supply) {
                   CONTROL_NMI | (assets->background_table ? CONTROL_BACKGROUND_TABLE : 0) |
                       (assets->sprite_table ? CONTROL_SPRITE_TABLE : 0) |
                       (assets->sprite_height > SPRITE_WIDTH ? CONTROL_TALL_SPRITES : 0));
-    supply_scalar(supply, "Pad1Buttons", wanted_buttons(program, 1));
-    supply_scalar(supply, "Pad2Buttons", wanted_buttons(program, 2));
-    int given_up = (supply->options->vblank_reserve + CYCLES_FOR_A_UNIT - 1) / CYCLES_FOR_A_UNIT;
-    int units = MAX(MOST_QUEUE_UNITS - given_up, LEAST_QUEUE_UNITS);
-    supply_scalar(supply, "QueueUnits", units);
-    supply_scalar(supply, "QueueBytes", units + units / UNITS_FOR_ONE_TILE);
-    supply_scalar(supply, "QueueRuns", (units + UNITS_FOR_ONE_TILE - 1) / UNITS_FOR_ONE_TILE);
+    int given_up = (supply->options->vblank_reserve + CYCLES_FOR_A_BYTE - 1) / CYCLES_FOR_A_BYTE;
+    int size = MAX(LARGEST_QUEUE - given_up, SMALLEST_QUEUE);
+    supply_scalar(supply, "QueueSize", size);
+    supply_scalar(supply, "QueueRuns", (size + SHORTEST_RUN - 1) / SHORTEST_RUN);
 }
 
 bool supply_start(Supply *supply) {
@@ -93,6 +96,7 @@ bool supply_start(Supply *supply) {
     plan_drawing(supply, &state->drawing);
     supply_frames(supply);
     supply_text(supply);
+    supply_buttons(supply);
     supply_frame_loop(supply);
     return supply->diag->error_count == errors;
 }

@@ -55,7 +55,7 @@ static void one_feature_does_not_bring_another(void **state) {
     const char *art = arena_format(&rig->arena, "%s%s M: metasprite;", write_chr(rig), write_art(rig, "ant", ART_GRID, 4, 4));
     build(rig, art, "M := nes.metasprite_create(ant.a0_0); nes.metasprite_show(M);",
           "nes.metasprite_set_position(M, Port, Port); nes.set_tile(1, 1, nes.controller(1));");
-    assert_int_equal(bytes_named(rig, SYMBOL_RAM, " Timers Selections Playbacks SavedY ShownTiles Attributes Pad2 LastPad1 "
+    assert_int_equal(bytes_named(rig, SYMBOL_RAM, " Timers Selections Playbacks SavedY ShownNametable Attributes Pad2 LastPad1 "
                                                   "FadedColors PoolCursor PalettesChanged "), 0);
     assert_int_equal(bytes_named(rig, SYMBOL_DATA, " FrameDuration FollowingFrame AnimationFrame BoxX BoxWidth "), 0);
     assert_true(bytes_named(rig, SYMBOL_RAM, " Queue ") > 0);
