@@ -4,7 +4,7 @@
 
 enum { CONTROL_SPRITE_TABLE = 0x08, CONTROL_BACKGROUND_TABLE = 0x10, CONTROL_TALL_SPRITES = 0x20, CONTROL_NMI = 0x80 };
 /* In bytes of runtime/queue.nsp. The largest holds 24 scattered tiles, and the smallest a whole score. */
-enum { LARGEST_QUEUE = 72, SMALLEST_QUEUE = 8, SHORTEST_RUN = 3, CYCLES_FOR_A_BYTE = 15 };
+enum { LARGEST_QUEUE = 72, SMALLEST_QUEUE = 9, SHORTEST_RUN = 3, CYCLES_FOR_A_RUN = 42 };
 
 static void file_constant(Supply *supply, const char *name, Supplied supplied) {
     table_put(supply->arena, &supply->state->constants, name, strlen(name),
@@ -56,7 +56,7 @@ static void supply_buttons(Supply *supply) {
     int wanted[2] = {0};
     bool singly = true;
     for (int i = 0; i < COUNT_OF(queries); i++)
-        FOR_EACH(const Expr *, call, find_builtin(supply->program, queries[i])->calls) {
+        FOR_EACH (const Expr *, call, find_builtin(supply->program, queries[i])->calls) {
             const Expr *port = call->arguments.items[0], *mask = LAST(call->arguments);
             int buttons = call->arguments.count == 2 && mask->kind == EXPR_CONSTANT ? mask->value : UINT8_MAX;
             singly &= buttons && !(buttons & (buttons - 1));
@@ -79,10 +79,10 @@ static void supply_frame_loop(Supply *supply) {
                   CONTROL_NMI | (assets->background_table ? CONTROL_BACKGROUND_TABLE : 0) |
                       (assets->sprite_table ? CONTROL_SPRITE_TABLE : 0) |
                       (assets->sprite_height > SPRITE_WIDTH ? CONTROL_TALL_SPRITES : 0));
-    int given_up = (supply->options->vblank_reserve + CYCLES_FOR_A_BYTE - 1) / CYCLES_FOR_A_BYTE;
-    int size = MAX(LARGEST_QUEUE - given_up, SMALLEST_QUEUE);
+    int runs_given_up = (supply->options->vblank_reserve + CYCLES_FOR_A_RUN - 1) / CYCLES_FOR_A_RUN;
+    int size = MAX(LARGEST_QUEUE - runs_given_up * SHORTEST_RUN, SMALLEST_QUEUE);
     supply_scalar(supply, "QueueSize", size);
-    supply_scalar(supply, "QueueRuns", (size + SHORTEST_RUN - 1) / SHORTEST_RUN);
+    supply_scalar(supply, "QueueRuns", size / SHORTEST_RUN);
 }
 
 bool supply_start(Supply *supply) {

@@ -89,7 +89,9 @@ static Stage *start(Rig *rig, bool reads_tiles, bool waits_in_main, const char *
     for (int i = 0; i < METATILES; i++)
         text_format(&rig->arena, &text, "%s(TopLeft: %d; TopRight: %d; BottomLeft: %d; BottomRight: %d; Palette: %d)",
                     i ? ",\n" : "", 10 * i + 1, 10 * i + 2, 10 * i + 3, 10 * i + 4, i % 4);
-    text_format(&rig->arena, &text, ");\nvar Sink: byte absolute $5002;\nprocedure VBlank;\nvar I: byte;\nbegin %s end;", vblank ? vblank : "");
+    text_format(&rig->arena, &text,
+                ");\nvar Sink: byte absolute $5002;\nprocedure VBlank;\nvar I: byte;\nbegin %s end;",
+                vblank ? vblank : "");
     const char *set_up = vblank ? "nes.use_metatiles(Looks); nes.on_vblank(VBlank);" : "nes.use_metatiles(Looks);";
     rig_start(rig, (Driver){text.items, set_up, statements, waits_in_main});
     rig->on_frame = count_blank_frame;
@@ -103,7 +105,8 @@ static void print_text(Stage *stage, int column, int row, const char *text) {
 }
 
 static void print_number(Stage *stage, int column, int row) {
-    int value = rig_random(stage->rig, 0, 65535) >> rig_random(stage->rig, 0, 16), digits = rig_random(stage->rig, 1, 8);
+    int value = rig_random(stage->rig, 0, 65535) >> rig_random(stage->rig, 0, 16),
+        digits = rig_random(stage->rig, 1, 8);
     char *text = arena_format(&stage->rig->arena, "%0*d", digits, value);
     if ((int)strlen(text) > digits) {
         memset(text, '9', digits);
@@ -213,6 +216,21 @@ static void a_frame_takes_scattered_tiles_or_two_rows(void **state) {
     }
 }
 
+/* The worst case is worked out for scattered tiles, and must hold for the longest run too. */
+static void a_full_queue_stays_within_the_computed_worst_case(void **state) {
+    Stage *stage = start(*state, true, false, NULL);
+    Rig *rig = stage->rig;
+    for (int length = 1; length <= 3 * MAP_COLUMNS; length++) {
+        RIG_DO(rig, PALETTES, length % 5, length, 0);
+        int room = 3 * QUEUED_TILES;
+        for (int i = 0; (room -= i % length ? 1 : 3) >= 0; i++)
+            RIG_DO(rig, SET_TILE, (i + i / length) % MAP_COLUMNS, (i + i / length) / MAP_COLUMNS, 1);
+        assert_false(RIG_DO(rig, OVERFLOWED, 0));
+        rig_turn_frame(rig);
+        assert_in_range(rig->console->running.vblank_use, 1500, rig->build->cartridge.image->vblank_cycles);
+    }
+}
+
 static void a_new_background_takes_one_blank_frame(void **state) {
     for (int reads_tiles = 0; reads_tiles < 2; reads_tiles++) {
         Stage *stage = start(*state, reads_tiles, false, NULL);
@@ -227,8 +245,11 @@ static void a_new_background_takes_one_blank_frame(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        RIG_TEST(in_an_update), RIG_TEST(in_the_main_block_with_get_tile), RIG_TEST(beside_a_long_vblank_callback),
-        RIG_TEST(a_frame_takes_scattered_tiles_or_two_rows), RIG_TEST(a_new_background_takes_one_blank_frame)};
+    const struct CMUnitTest tests[] = {RIG_TEST(in_an_update),
+                                       RIG_TEST(in_the_main_block_with_get_tile),
+                                       RIG_TEST(beside_a_long_vblank_callback),
+                                       RIG_TEST(a_frame_takes_scattered_tiles_or_two_rows),
+                                       RIG_TEST(a_full_queue_stays_within_the_computed_worst_case),
+                                       RIG_TEST(a_new_background_takes_one_blank_frame)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
