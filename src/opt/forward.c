@@ -7,13 +7,14 @@
 #include "opt/memory.h"
 #include "opt/passes.h"
 
-enum { MAX_KNOWN = 40, MAX_JOINED = 24 };
+enum { MAX_KNOWN = 40, MAX_PREDS = 40, MAX_PHI_ARGS = 8, MAX_PHI_DEPTH = 2 };
 
 /* A value, or a phi that is made only if a load wants it. */
 typedef struct Content {
     Value *value;
     Block *join;
     struct Content **parts; /* by predecessor of `join` */
+    int depth;              /* of the phis that making it would make */
 } Content;
 
 typedef struct {
@@ -77,20 +78,25 @@ static void forget_changed(const Forwarder *f, State *state, const Value *effect
 }
 
 static Content *join_contents(const Forwarder *f, Block *block, Known known, int position) {
-    Content *parts[MAX_JOINED];
+    Content *parts[MAX_PREDS];
     bool agree = true;
+    int depth = 0;
     FOR_EACH (Block *, pred, block->preds) {
         const State *exit = &f->exits[pred->id];
         bool is_in_step = position < exit->count && exit->items[position].access == known.access;
         Content *part = parts[pred_at] = is_in_step ? exit->items[position].content : find(exit, known.access);
         if (!part)
             return NULL;
+        depth = MAX(depth, part->value ? 0 : part->depth);
         agree &= part == known.content || (part->value && part->value == known.content->value);
     }
-    if (agree || ir_index(known.access))
-        return agree ? known.content : NULL;
+    if (agree)
+        return known.content->value ? known.content : NULL;
+    /* Memory is as quick as a phi, which pays only by what it lets fold, and that happens close to the join. */
+    if (ir_index(known.access) || depth == MAX_PHI_DEPTH || block->preds.count > MAX_PHI_ARGS)
+        return NULL;
     Content *content = NEW(f->arena, Content);
-    *content = (Content){NULL, block, arena_copy(f->arena, parts, block->preds.count * sizeof(Content *))};
+    *content = (Content){NULL, block, arena_copy(f->arena, parts, block->preds.count * sizeof(Content *)), depth + 1};
     return content;
 }
 
@@ -98,7 +104,7 @@ static void enter_block(const Forwarder *f, Block *block, State *state) {
     const Loop *loop = block->loop && block->loop->header == block ? block->loop : NULL;
     const Block *first = loop ? loop_entry(loop) : block->id ? block->preds.items[0] : NULL;
     state->count = 0;
-    if (!first || block->preds.count > MAX_JOINED || (loop && loop_waits(loop)))
+    if (!first || block->preds.count > MAX_PREDS || (loop && loop_waits(loop)))
         return;
     FOR_EACH (Known, known, f->exits[first->id]) {
         if (!loop && block->preds.count > 1)

@@ -121,6 +121,7 @@ static void make_tables(Optimizer *opt, bool *changed) {
 static void finish_function(Optimizer *opt, Function *function) {
     run_pass(opt, function, merge_tails);
     run_pass(opt, function, order_tests);
+    run_pass(opt, function, turn_differences);
     run_pass(opt, function, shape_loops);
     if (run_pass(opt, function, use_pointers))
         run_pass(opt, function, remove_dead_code);

@@ -48,6 +48,7 @@ FunctionPass expand_switches;
 FunctionPass sink_values;
 FunctionPass memoize;
 FunctionPass order_tests;
+FunctionPass turn_differences;
 FunctionPass merge_heads;
 FunctionPass merge_tails;
 FunctionPass chain_sums;
