@@ -44,6 +44,7 @@ static void print_bash(Arena *arena) {
 /* Without the characters that end a description in a shell's quotes or zsh's brackets. */
 static const char *plain(Arena *arena, const char *help) {
     Text text = {0};
+    text_append(arena, &text, "", 0);
     for (const char *c = help; *c; c++)
         if (!strchr("'`[]:\\", *c))
             text_append(arena, &text, c, 1);

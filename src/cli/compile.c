@@ -8,10 +8,11 @@
 typedef struct {
     OptimizeLevel level;
     int rom_budget, vblank_reserve;
+    int vblank_attempts, vblank_excess; /* those that overran VBlank, and the last one's excess */
     Foreign *foreign;
 } Attempt;
 
-enum { FIRST_ROM_BUDGET = 12000, LEAST_ROM_BUDGET = 500 };
+enum { FIRST_ROM_BUDGET = 12000, LEAST_ROM_BUDGET = 500, MAX_VBLANK_ATTEMPTS = 4 };
 
 /* The image is NULL when lowering failed. */
 static Image *try_attempt(Arena *arena, Diagnostics *diag, Build *build, const CompileOptions *options,
@@ -41,14 +42,17 @@ static bool back_off(Attempt *attempt, const Image *image) {
     if (image->shortage == SHORT_OF_NOTHING)
         return false;
     if (image->shortage == SHORT_OF_VBLANK) {
-        bool is_first = attempt->vblank_reserve == 0;
-        attempt->vblank_reserve = image->excess;
-        return is_first;
+        /* The tile queue gives up that much. Layout moves a few cycles between attempts, so one may not be enough. */
+        bool is_gaining = attempt->vblank_attempts == 0 || image->excess < attempt->vblank_excess;
+        attempt->vblank_reserve += image->excess;
+        attempt->vblank_excess = image->excess;
+        return is_gaining && ++attempt->vblank_attempts <= MAX_VBLANK_ATTEMPTS;
     }
     if (attempt->level != OPTIMIZE_SPEED)
         return false;
     if (attempt->rom_budget == 0) {
-        *attempt = (Attempt){.level = OPTIMIZE_SIZE, .foreign = attempt->foreign};
+        attempt->level = OPTIMIZE_SIZE;
+        attempt->vblank_attempts = 0;
         return true;
     }
     int budget =

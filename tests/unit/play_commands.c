@@ -10,10 +10,10 @@ static const char game[] =
     "type Mode = (Walking, Resting);\n"
     "  Foe = record Speed: shortint; Health: word; Alive: boolean; end;\n"
     "var X, Y, Pick: byte; State: Mode; Foes: array[1..3] of Foe; Ball: sprite; Spin, Sum: word; Name: string;\n"
-    "  Port: byte absolute $2007;\n"
+    "  Port: byte absolute $2007; Noise: byte absolute $5000;\n"
     "procedure Stall; { <script>&amp; }\n"
     "begin\n"
-    "  for Spin := 1 to 3000 do Sum := (Sum xor Spin) + X;\n" /* line 9 */
+    "  for Spin := 1 to 3000 do Sum := (Sum xor Spin) + Noise;\n" /* line 9 */
     "end;\n"
     "procedure Update;\n"
     "begin\n"
@@ -21,7 +21,7 @@ static const char game[] =
     "  if nes.controller_down(2, nes.button_up) then dec(Y);\n"
     "  if nes.controller_pressed(1, nes.button_a) then begin inc(Pick); Foes[Pick].Health := 1000; end;\n" /* line 15 */
     "  if nes.controller_pressed(1, nes.button_b) then Stall;\n"
-    "  if nes.controller_pressed(1, nes.button_down) then begin for Spin := 1 to 500 do inc(Sum, Sum); Port := 1; "
+    "  if nes.controller_pressed(1, nes.button_down) then begin for Spin := 1 to 500 do inc(Sum, Noise); Port := 1; "
     "end;\n"
     "  if nes.controller_pressed(1, nes.button_start) then begin State := Resting; nes.print(3, 4, 'PAUSED'); end;\n"
     "  nes.sprite_set_position(Ball, X, Y);\n"
