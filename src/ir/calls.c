@@ -64,6 +64,8 @@ static void add_effects(Function *function, const Value *value) {
                 add_callee_effects(function, symbol.function);
     } else if (value->op == OP_SYNC) {
         function->has_side_effects = function->waits = true;
+    } else if (value->op == OP_FORGET) {
+        bits_add(function->writes, value->object->id);
     } else if (ir_is_access(value) && value->object->kind != OBJECT_ROM) {
         bits_add(value->op == OP_LOAD ? function->reads : function->writes, value->object->id);
         function->has_side_effects |= ir_is_ordered(value);

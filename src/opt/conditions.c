@@ -71,11 +71,34 @@ void add_edge_facts(Facts *facts, const Block *from, const Block *to) {
     }
 }
 
+/* The last edge into `to` that tests something and that every way there takes. */
+static void add_nearest_test(Facts *facts, const Block *from, const Block *to) {
+    if (from->succs.count == 1 && from->preds.count == 1)
+        add_edge_facts(facts, from->preds.items[0], from);
+    else
+        add_edge_facts(facts, from, to);
+}
+
+/* What both ways into a join found out. */
+static void add_join_facts(Facts *facts, const Block *join) {
+    Facts ways[2];
+    for (int i = 0; i < 2; i++) {
+        ways[i].count = 0;
+        if (join->preds.items[i]->id >= join->id)
+            return;
+        add_nearest_test(&ways[i], join->preds.items[i], join);
+    }
+    FOR_EACH (Fact, fact, ways[0])
+        learn(facts, fact.value, range_union(fact.range, range_given(&ways[1], fact.value)));
+}
+
 void add_path_facts(Facts *facts, const Block *from, const Block *to) {
-    enum { MAX_LOOKBACK = 4 };
+    enum { MAX_LOOKBACK = 5 };
     add_edge_facts(facts, from, to);
     for (int i = 1; i < MAX_LOOKBACK && from->preds.count == 1; i++, from = from->preds.items[0])
         add_edge_facts(facts, from->preds.items[0], from);
+    if (from->preds.count == 2)
+        add_join_facts(facts, from);
 }
 
 int decided_successor(const Value *ending, Range range) {

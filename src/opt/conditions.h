@@ -2,7 +2,7 @@
 #pragma once
 #include "ir/range.h"
 
-enum { MAX_FACTS = 12 };
+enum { MAX_FACTS = 16 };
 
 typedef struct {
     Value *value;
