@@ -214,7 +214,7 @@ IntList string_characters(Arena *arena, Span token) {
         for (; text[at] != quote; at += size)
             PUSH(arena, points, decode_utf8(text + at, &size));
         if (text[++at] == quote)
-            PUSH(arena, points, quote);
+            PUSH(arena, points, (uint8_t)quote);
     }
     return points;
 }

@@ -201,13 +201,15 @@ static Node *parse_case(Parser *p) {
 static Node *parse_with(Parser *p) {
     Node *node = take_node(p, NODE_WITH);
     node->left = parse_expression(p);
-    if (!at(p, TOKEN_COMMA)) {
+    if (!descend(p, LEVELS_PER_WITH * ELSE_IFS_PER_LEVEL))
+        return node;
+    if (at(p, TOKEN_COMMA)) {
+        node->right = end_node(p, parse_with(p));
+    } else {
         expect_word(p, WORD_DO);
         node->right = parse_branch(p);
-    } else if (descend(p, ELSE_IFS_PER_LEVEL)) {
-        node->right = parse_with(p);
-        p->depth -= ELSE_IFS_PER_LEVEL;
     }
+    p->depth -= LEVELS_PER_WITH * ELSE_IFS_PER_LEVEL;
     return node;
 }
 
