@@ -1,0 +1,16 @@
+add_library(operator_model STATIC model.c batches.c)
+target_link_libraries(operator_model PUBLIC test_support)
+
+add_executable(operators operators.c)
+target_link_libraries(operators PRIVATE operator_model)
+add_test(NAME operators/sample COMMAND operators)
+
+find_program(FPC fpc)
+if(FPC)
+  add_executable(operators_free_pascal free_pascal.c)
+  target_link_libraries(operators_free_pascal PRIVATE operator_model)
+  target_compile_definitions(operators_free_pascal PRIVATE FPC_PATH="${FPC}")
+  add_test(NAME operators/free_pascal COMMAND operators_free_pascal)
+else()
+  message(WARNING "Free Pascal was not found, so operators are not compared with it")
+endif()

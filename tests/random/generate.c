@@ -1,0 +1,252 @@
+/* A whole random program: its globals, its routines, callees first, and a main block shaped like a game's. */
+#include "generate.h"
+
+#include "generator.h"
+
+static const int feature_chances[FEATURE_COUNT] = {
+    [FEATURE_WORDS] = 50,   [FEATURE_SIGNED] = 40, [FEATURE_MULTIPLY] = 35,    [FEATURE_BITS] = 60,
+    [FEATURE_RECORDS] = 40, [FEATURE_LARGE] = 20,  [FEATURE_MATRICES] = 20,    [FEATURE_ENUMS] = 25,
+    [FEATURE_STRINGS] = 10, [FEATURE_TABLES] = 35, [FEATURE_REFERENCES] = 40,  [FEATURE_NARROW] = 50,
+    [FEATURE_LOOPS] = 75,   [FEATURE_CASE] = 35,   [FEATURE_JUMPS] = 50,       [FEATURE_IDIOMS] = 45,
+    [FEATURE_INPUT] = 60,   [FEATURE_WAITS] = 12,  [FEATURE_ASM] = 8,          [FEATURE_UNIT] = 5,
+    [FEATURE_VBLANK] = 10,  [FEATURE_SPRITES] = 6, [FEATURE_METASPRITES] = 10, [FEATURE_COLLISION] = 8,
+    [FEATURE_MAP] = 3,
+};
+
+enum { FREE_RAM = 1100, FRAME_COST = 1600, VBLANK_COST = 12 };
+
+/* What the main block does first. */
+typedef struct {
+    Text creation;     /* of sprites and metasprites */
+    PlaceList globals; /* those with no initial value */
+} Setup;
+
+static void declare_global(Generator *g, const Shape *shape, Setup *setup) {
+    bool is_table = is_aggregate(shape) && (shape->size > g->free_ram || (g->has[FEATURE_TABLES] && chance(g, 30)));
+    bool has_value = is_table || chance(g, shape->size > 64 ? 15 : 45);
+    Place global = {fresh_name(g, is_table ? "C" : "G"), shape, .is_writable = !is_table, .is_plain = true};
+    text_format(g->arena, &g->declarations, "%s %s: %s%s%s;\n", is_table ? "const" : "var", global.text, shape->name,
+                has_value ? " = " : "", has_value ? constant(g, shape) : "");
+    g->free_ram -= is_table ? 0 : shape->size;
+    PUSH(g->arena, g->scope, global);
+    if (!has_value)
+        PUSH(g->arena, setup->globals, global);
+}
+
+static void declare_globals(Generator *g, Setup *setup) {
+    text_format(g->arena, &g->declarations, "var Probe: byte absolute $4018;\nvar Input: byte absolute $4019;\n");
+    for (int i = 0; i < SHARED_COUNTERS; i++)
+        text_format(g->arena, &g->declarations, "var I%d: byte;\n", i);
+    FOR_EACH (const Shape *, shape, g->aggregates)
+        for (int count = roll(g, shape_at == g->aggregates.count - 1, 2); count > 0; count--)
+            declare_global(g, shape, setup);
+    declare_global(g, g->byte, setup);
+    for (int count = roll(g, 1, 6); count > 0; count--)
+        declare_global(g, scalar_shape(g), setup);
+}
+
+/* Gives the place values that the compiler cannot know, or constants that it can. */
+static void fill_place(Generator *g, const char *place, const Shape *shape) {
+    FOR_EACH (const Shape *, field, shape->fields)
+        fill_place(g, FORMAT(g, "%s.%s", place, field_name(g, shape, field_at)), field);
+    if (shape->element) {
+        const char *counter = new_local(g, shape->index ? shape->index : narrow_shape(g, shape->low, shape->high)).text;
+        line(g, "for %s := low(%s) to high(%s) do begin", counter, shape->name, shape->name);
+        g->indent++;
+        fill_place(g, FORMAT(g, "%s[%s]", place, counter), shape->element);
+        g->indent--;
+        line(g, "end;");
+    } else if (is_full_integer(shape) && chance(g, 70)) {
+        line(g, shape->size == 1 ? "%s := Input;" : "%s := (Input * 251);", place);
+    } else if (shape->is_narrow && chance(g, 50)) {
+        line(g, "%s := min(Input, %d);", place, MIN(shape->high, 255));
+    } else if (!is_aggregate(shape)) {
+        line(g, "%s := %s;", place, constant(g, shape));
+    }
+}
+
+static Callee *begin_routine(Generator *g, const char *name, int statements, int cost_limit) {
+    g->routine = NEW(g->arena, Callee);
+    g->routine->name = name;
+    g->locals = g->body = (Text){0};
+    text_append(g->arena, &g->locals, "", 0);
+    g->statements_left = statements;
+    g->cost_limit = cost_limit;
+    g->repeats = g->indent = 1;
+    return g->routine;
+}
+
+static const Shape *small_shape(Generator *g, int aggregate_chance) {
+    const Shape *shape = g->aggregates.count && chance(g, aggregate_chance) ? PICK_ITEM(g, g->aggregates) : NULL;
+    return shape && shape->size < g->free_ram / 2 ? shape : scalar_shape(g);
+}
+
+static const char *declare_parameter(Generator *g) {
+    static const char *const keywords[] = {[PASS_VALUE] = "", [PASS_VAR] = "var ", [PASS_CONST] = "const "};
+    Parameter parameter = {.passing = PASS_VALUE};
+    if (g->has[FEATURE_REFERENCES] && chance(g, 60)) {
+        parameter.passing = chance(g, 75) ? PASS_VAR : PASS_CONST;
+        parameter.shape =
+            g->aggregates.count && chance(g, 40) ? PICK_ITEM(g, g->aggregates) : PICK_ITEM(g, g->scope).shape;
+    } else {
+        parameter.shape = g->handles.count && chance(g, 40) ? PICK_ITEM(g, g->handles) : small_shape(g, 8);
+        g->free_ram -= parameter.shape->size;
+        g->routine->cost += parameter.shape->size / 4;
+        g->routine->is_unbounded |= is_aggregate(parameter.shape);
+    }
+    Place place = {fresh_name(g, "P"), parameter.shape, parameter.passing != PASS_CONST,
+                   parameter.passing == PASS_VALUE};
+    PUSH(g->arena, g->routine->parameters, parameter);
+    PUSH(g->arena, g->scope, place);
+    return FORMAT(g, "%s%s: %s", keywords[parameter.passing], place.text, parameter.shape->name);
+}
+
+static const char *declare_header(Generator *g) {
+    Callee *routine = g->routine;
+    Text parameters = {0};
+    for (int i = 0, count = roll(g, 0, chance(g, 10) ? 6 : 3); i < count; i++)
+        text_format(g->arena, &parameters, "%s%s", i ? "; " : "", declare_parameter(g));
+    const char *signature = parameters.count ? FORMAT(g, "%s(%s)", routine->name, parameters.items) : routine->name;
+    if (chance(g, 50))
+        return FORMAT(g, "procedure %s;\n", signature);
+    routine->result = chance(g, 25) ? g->boolean : scalar_shape(g);
+    return FORMAT(g, "function %s: %s;\n", signature, routine->result->name);
+}
+
+static void declare_initialised_local(Generator *g) {
+    Place local = {fresh_name(g, "L"), small_shape(g, 50), .is_writable = true, .is_plain = true};
+    bool has_value = !is_aggregate(local.shape) || chance(g, 40);
+    text_format(g->arena, &g->locals, "  var %s: %s%s%s;\n", local.text, local.shape->name, has_value ? " = " : "",
+                has_value ? constant(g, local.shape) : "");
+    g->free_ram -= local.shape->size;
+    g->routine->cost += local.shape->size / 4;
+    g->routine->is_unbounded |= is_aggregate(local.shape);
+    PUSH(g->arena, g->scope, local);
+}
+
+/* A routine that nothing calls would test nothing. */
+static void call_the_rest(Generator *g) {
+    g->cost_limit += FRAME_COST;
+    for (int i = g->callees.count - 1; i >= 0; i--) {
+        Callee *callee = g->callees.items[i];
+        const char *call = callee->is_called && chance(g, 75) ? NULL : call_of(g, callee, 2);
+        if (call && callee->result && callee->result->kind < SHAPE_STRING)
+            line(g, callee->result->size == 1 ? "Probe := byte(%s);" : "Probe := hi(%s * 257);", call);
+        else if (call)
+            line(g, "%s;", call);
+    }
+}
+
+static void write_statements(Generator *g) {
+    while (g->statements_left > 0)
+        statement(g);
+}
+
+static void end_routine(Generator *g, const char *header, Text *routines) {
+    text_format(g->arena, routines, "%s%sbegin\n%send;\n", header, g->locals.items, g->body.count ? g->body.items : "");
+}
+
+static const char *write_routine(Generator *g, int statements, Text *routines) {
+    int scope = g->scope.count;
+    Callee *routine = begin_routine(g, fresh_name(g, "F"), statements, chance(g, 50) ? 60 : FRAME_COST / 2);
+    const char *header = declare_header(g);
+    if (chance(g, 20))
+        declare_initialised_local(g);
+    bool sets_result_first = routine->result && chance(g, 40);
+    if (sets_result_first) {
+        line(g, "Result := %s;", value_of(g, routine->result, 1));
+        PUSH(g->arena, g->scope, (Place){"Result", routine->result, .is_writable = true});
+    }
+    write_statements(g);
+    if (routine->result && !sets_result_first)
+        line(g, "%s := %s;", routine->name, value_of(g, routine->result, 2));
+    end_routine(g, header, routines);
+    g->scope.count = scope;
+    PUSH(g->arena, g->callees, routine);
+    return header;
+}
+
+static void write_callback(Generator *g, const char *name, int statements, Text *routines) {
+    int scope = g->scope.count;
+    begin_routine(g, name, statements, g->in_vblank ? VBLANK_COST : FRAME_COST);
+    write_statements(g);
+    if (!g->in_vblank)
+        call_the_rest(g);
+    end_routine(g, FORMAT(g, "procedure %s;\n", name), routines);
+    g->scope.count = scope;
+}
+
+static void write_main(Generator *g, const Setup *setup, bool has_update, int statements) {
+    g->is_main = true;
+    g->may_wait = false;
+    begin_routine(g, "Main", chance(g, 25) ? roll(g, 1, 4) : 0, FRAME_COST);
+    g->body = setup->creation;
+    FOR_EACH (Place, global, setup->globals)
+        if (!is_aggregate(global.shape) || chance(g, 60))
+            fill_place(g, global.text, global.shape);
+    write_statements(g);
+    line(g, "nes.set_background_color($0F);");
+    if (has_update)
+        line(g, "nes.on_update(Update);");
+    if (g->has[FEATURE_VBLANK])
+        line(g, "nes.on_vblank(Blank);");
+    line(g, "nes.run;");
+    if (has_update)
+        return;
+    bool loops = chance(g, 60);
+    if (loops)
+        line(g, "while true do begin");
+    g->indent += loops;
+    g->may_wait = true;
+    g->statements_left = statements;
+    if (g->has[FEATURE_VBLANK])
+        line(g, "nes.wait_frame;");
+    write_statements(g);
+    call_the_rest(g);
+    line(g, "nes.wait_frame;");
+    g->indent -= loops;
+    if (loops)
+        line(g, "end;");
+}
+
+const char *generate_program(Arena *arena, uint64_t seed) {
+    Generator generator = {.arena = arena, .dice = {seed * 0x2545F4914F6CDD1DU}, .free_ram = FREE_RAM}, *g = &generator;
+    for (int i = 0; i < FEATURE_COUNT; i++)
+        g->has[i] = chance(g, feature_chances[i]);
+    int size = chance(g, 2) ? 20 : chance(g, 15) ? 8 : 4; /* statements in a routine */
+    Setup setup = {0};
+    text_append(arena, &g->directives, "", 0);
+    declare_types(g);
+    declare_globals(g, &setup);
+    g->indent = 1;
+    declare_handles(g);
+    setup.creation = g->body;
+
+    Text headers = {0}, routines = {0}, text = {0};
+    text_append(arena, &headers, "", 0);
+    text_append(arena, &routines, "", 0);
+    g->may_wait = true;
+    for (int count = roll(g, 0, 2 + size / 4); count > 0; count--)
+        text_format(arena, &headers, "%s", write_routine(g, roll(g, 0, size), &routines));
+    if (g->has[FEATURE_UNIT]) {
+        text_format(arena, &text,
+                    "unit Parts;\ninterface\n%s%simplementation\n%send.\nprogram Random;\n%suses Parts;\n",
+                    g->declarations.items, headers.items, routines.items, g->directives.items);
+        routines.count = 0;
+    } else {
+        text_format(arena, &text, "program Random;\n%s%s", g->directives.items, g->declarations.items);
+    }
+    g->in_vblank = true;
+    g->may_wait = false;
+    if (g->has[FEATURE_VBLANK])
+        write_callback(g, "Blank", roll(g, 1, 3), &routines);
+    g->in_vblank = false;
+    g->may_wait = true;
+    bool has_update = chance(g, 80);
+    int statements = roll(g, 2, size * 2);
+    if (has_update)
+        write_callback(g, "Update", statements, &routines);
+    write_main(g, &setup, has_update, statements);
+    text_format(arena, &text, "%.*s%sbegin\n%send.\n", routines.count, routines.items, g->locals.items, g->body.items);
+    return text.items;
+}
