@@ -133,6 +133,8 @@ static void finish_function(Optimizer *opt, Function *function) {
     if (run_pass(opt, function, expand_switches))
         clean(opt, function);
     find_block_frequencies(opt, function);
+    if (run_pass(opt, function, repeat_look_ups))
+        run_pass(opt, function, remove_dead_code);
     run_pass(opt, function, sink_values);
     run_pass(opt, function, chain_sums);
 }

@@ -45,6 +45,7 @@ FunctionPass bound_loops;
 FunctionPass count_down;
 FunctionPass gather_switches;
 FunctionPass expand_switches;
+FunctionPass repeat_look_ups;
 FunctionPass sink_values;
 FunctionPass memoize;
 FunctionPass order_tests;

@@ -60,6 +60,25 @@ static void note_use(Block **latest, const Value *arg, Block *user) {
     latest[arg->id] = latest[arg->id] ? ir_common_dominator(latest[arg->id], user) : user;
 }
 
+/* A table is quicker to read again than to save an entry of, if only a few blocks want that entry. */
+bool repeat_look_ups(Optimizer *opt, Function *function) {
+    enum { MAX_USES = 3 };
+    const int *uses = ir_count_uses(function, &opt->scratch);
+    int first_new = function->value_count;
+    FOR_EACH (Block *, block, function->blocks)
+        for (Value *user = first_non_phi(block); user; user = user->next)
+            for (int i = 0; i < user->arg_count && ir_is_pure(user->op); i++) {
+                const Value *load = user->args[i];
+                if (load->op != OP_LOAD || load->object->kind != OBJECT_ROM || load->arg_count != 1 ||
+                    load->block == block || load->block->loop != block->loop || uses[load->id] > MAX_USES ||
+                    block->frequency < COLD_FREQUENCY)
+                    continue;
+                Builder builder = builder_before(user);
+                user->args[i] = build_load(&builder, (Address){load->object, load->number, load->args[0], NULL});
+            }
+    return function->value_count > first_new;
+}
+
 bool sink_values(Optimizer *opt, Function *function) {
     Block **latest = NEW_ARRAY(&opt->scratch, Block *, function->value_count);
     FOR_EACH (Block *, block, function->blocks)

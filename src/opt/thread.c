@@ -82,16 +82,21 @@ static bool thread_block(Threader *t, Block *block) {
         int exit = decide(t, block, i);
         if (exit < 0)
             continue;
-        if (!copies || !copies[exit]) {
+        const Block *pred = block->preds.items[i];
+        float frequency = pred->frequency * ir_edge_chance(pred, ir_succ_index(pred, block));
+        /* The usual way shares with no other, so that what is known on it may decide the next test too. */
+        bool is_usual = t->opt->budget > 0 && frequency > MAX(0.8F * block->frequency, COLD_FREQUENCY);
+        Block *copy = copies && !is_usual ? copies[exit] : NULL;
+        if (!copy) {
             /* The test that goes pays for a few bytes. */
-            float saved = block->preds.items[i]->frequency * 7;
-            if (!buy(t->opt, saved, copy_size(t, block) - 3, 4 * LOWEST_RATE))
+            if (!buy(t->opt, frequency * 7, copy_size(t, block) - 3, 4 * LOWEST_RATE))
                 continue;
+            copy = copy_for_exit(t, block, exit);
+            copy->frequency = frequency;
             copies = copies ? copies : NEW_ARRAY(&t->opt->scratch, Block *, block->succs.count);
-            copies[exit] = copy_for_exit(t, block, exit);
-            copies[exit]->frequency = block->preds.items[i]->frequency;
+            copies[exit] = is_usual ? copies[exit] : copy;
         }
-        enter_copy(block, i, copies[exit]);
+        enter_copy(block, i, copy);
     }
     return copies != NULL;
 }
