@@ -81,9 +81,7 @@ static void layers_are_found_by_name(void **state) {
 }
 
 static void csv_is_read_as_people_save_it(void **state) {
-    static const char *const texts[] = {"0,-1.0,2.00\n1,0,1",
-                                        "\xEF\xBB\xBF"
-                                        "0,-1,2,\r\n\r\n1,0,1,\r\n,,,\r\n",
+    static const char *const texts[] = {"0,-1.0,2.00\n1,0,1", "\xEF\xBB\xBF 0,-1,2,\r\n\r\n1,0,1,\r\n,,,\r\n",
                                         " 0 ; -1 ; 2 \r1;0;1", "\"0\",\"-1\",\"2\"\n1\t0\t1\n"};
     for (int i = 0; i < COUNT_OF(texts); i++)
         expect_six_cells(*state, "a.CSV", texts[i], NULL);
