@@ -102,10 +102,20 @@ static const Piece *piece_after(const Arranger *a, const Piece *piece) {
     return rank < a->order.count ? a->order.items[rank] : NULL;
 }
 
+/* The cases of a switch that are too far to share a page with the rest, and so cost another jump. */
+static float share_beyond_page(const Arranger *a, const Piece *piece) {
+    int end = address_of(a, piece) + a->spots[piece->id].size, count = 0;
+    FOR_EACH (Piece *, target, piece->cases)
+        count += a->spots[target->id].rank != UNPLACED && (unsigned)(address_of(a, target) - end) > 2 * REACH;
+    return (float)count / (float)piece->cases.count;
+}
+
 /* Beyond a branch that is never taken. */
 static float ending_cost(const Arranger *a, const Piece *piece) {
     const Piece *after = piece_after(a, piece);
     Weights w = a->spots[piece->id].weights;
+    if (piece->keeps_page)
+        return 3 * w.cycle * share_beyond_page(a, piece);
     if (!piece->taken) {
         if (!piece->next || piece->next == after)
             return 0;

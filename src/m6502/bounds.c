@@ -56,7 +56,7 @@ bool measure_stack(Machine *machine) {
 /* Each is `never` when no way leads there. */
 typedef struct {
     double to_return, to_last_access;
-    const Origin *unbounded; /* of a loop with no bound, if there is one */
+    const Origin *unbounded; /* of a loop with no bound, the user's if there is one */
 } Timing;
 
 /* The nodes are the instructions, by index. */
@@ -70,6 +70,8 @@ typedef struct {
     double *repeats, *when; /* the cycles of going round the loop that it heads; the latest that it starts */
     bool *returns;
 } Timer;
+
+static bool is_users(const Origin *origin) { return origin && origin->span.source && !origin->span.source->is_runtime; }
 
 static bool is_local(const Instruction *instruction) {
     return instruction->symbol && instruction->symbol->kind == SYMBOL_LABEL;
@@ -193,8 +195,9 @@ static const Origin *time_loops(const Timer *timer) {
         const Instruction *bound = &timer->code->items[at + 1];
         timer->repeats[at] =
             bound->flags & BOUNDS_LOOP ? spread_from(timer, i, last_latch[i]) * bound->offset : endless;
-        if (!(bound->flags & BOUNDS_LOOP))
-            unbounded = timer->code->items[timer->order.items[last_latch[i]]].origin;
+        const Origin *origin = timer->code->items[timer->order.items[last_latch[i]]].origin;
+        if (!(bound->flags & BOUNDS_LOOP) && !is_users(unbounded))
+            unbounded = origin;
     }
     return unbounded;
 }
@@ -230,7 +233,7 @@ static Timing time_function(Timer timer) {
             timing.to_last_access = MAX(timing.to_last_access, end);
         if (called && called->to_last_access >= 0)
             timing.to_last_access = MAX(timing.to_last_access, end - called->to_return + called->to_last_access);
-        if (called && !timing.unbounded)
+        if (called && called->unbounded && !is_users(timing.unbounded))
             timing.unbounded = called->unbounded;
     }
     return timing;
@@ -240,9 +243,8 @@ static Timing time_function(Timer timer) {
 static Span blame_for_overrun(const Machine *machine) {
     FOR_EACH (Function *, function, machine->module->functions)
         FOR_EACH (Instruction, instruction, compiled_of(machine, function)->code) {
-            const Span *span = instruction.origin ? &instruction.origin->span : NULL;
-            if (function->in_nmi && span && span->source && !span->source->is_runtime)
-                return *span;
+            if (function->in_nmi && is_users(instruction.origin))
+                return instruction.origin->span;
         }
     return machine->module->nmi->span;
 }
@@ -261,7 +263,7 @@ bool measure_vblank(Machine *machine) {
                                                           .label_index = label_index});
     const Timing *timing = &timings[module->nmi->id];
     double cycles = timing->to_last_access < 0 ? 0 : INTERRUPT_CYCLES + timing->to_last_access;
-    if (cycles >= endless && timing->unbounded) {
+    if (is_users(timing->unbounded) || (cycles >= endless && timing->unbounded)) {
         diag_error(machine->diag, timing->unbounded->span, E_VBLANK_UNBOUNDED,
                    "this loop runs during VBlank, and its worst case is not known");
         diag_fix(machine->diag,

@@ -1,5 +1,5 @@
-/* Makes a variable of each byte of RAM that the function reaches only by constant addresses, and finds where it is live
- * and which SSA value it holds there. Loads and stores become copies, which assign_homes can then merge away. */
+/* Makes a variable of each byte of RAM that the function reaches mostly by constant addresses, and finds where it is
+ * live and which SSA value it holds there. Loads and stores become copies, which assign_homes can then merge away. */
 #include "m6502/plan.h"
 
 /* Cells times blocks and calls; past this, the remaining bytes stay plain loads and stores. */
@@ -20,8 +20,8 @@ typedef struct {
 } Cell;
 
 typedef struct {
-    bool is_indexed;
-    bool *is_busy; /* by offset: something other than a constant goes in or out */
+    float direct, indexed; /* what its accesses of each kind cost */
+    bool *is_busy;         /* by offset: something other than a constant goes in or out */
     Cell **cells;
 } ObjectUse;
 
@@ -61,14 +61,14 @@ static void find_families(Finder *f) {
                     f->families[family_of(f, phi->args[i]->id)] = family_of(f, phi->id);
 }
 
-static void add_barrier_event(Finder *f, Barrier barrier, const Object *object) {
+static void add_barrier_event(Finder *f, Barrier barrier, const Variable *cell) {
     const Step *step = &barrier.block->steps.items[barrier.index];
     Event event = {barrier.block->id, step_position(barrier.block, barrier.index), .content = NONE};
     if (step->kind == STEP_KILL) {
-        event.writes = step->value->object == object;
+        event.writes = step->value->object == cell->symbol->object;
     } else {
-        event.reads = step_needs_object(f->plan, step, object);
-        event.writes = event.reads && ir_may_write(step->value, object);
+        event.reads = step_needs_cell(f->plan, step, cell);
+        event.writes = event.reads && step_changes_cell(f->plan, step, cell);
     }
     event.renames = event.writes;
     if (event.reads || event.writes)
@@ -76,7 +76,7 @@ static void add_barrier_event(Finder *f, Barrier barrier, const Object *object) 
 }
 
 static void gather_events(Finder *f, const Cell *cell) {
-    const Object *object = variable_at(f->plan, cell->variable)->symbol->object;
+
     f->variable = cell->variable;
     f->events.count = 0;
     int next = 0;
@@ -85,7 +85,7 @@ static void gather_events(Finder *f, const Cell *cell) {
                cell->events.items[next].position < step_position(barrier.block, barrier.index);
              next++)
             PUSH(f->plan->arena, f->events, cell->events.items[next]);
-        add_barrier_event(f, barrier, object);
+        add_barrier_event(f, barrier, variable_at(f->plan, cell->variable));
     }
     for (; next < cell->events.count; next++)
         PUSH(f->plan->arena, f->events, cell->events.items[next]);
@@ -204,28 +204,47 @@ static int *accessed_place(Step *step) {
     return step->kind == STEP_STORE ? &step->result : &step->operands[0];
 }
 
-static ObjectUse *survey(Finder *f) {
-    Plan *plan = f->plan;
+static bool is_direct(const Variable *place) {
+    return place->index == NONE && place->offset >= 0 && place->offset < place->symbol->size;
+}
+
+/* An indexed access must happen at its step once the object has cells, so it cannot become an operand. */
+static bool has_cells(const ObjectUse *use) { return use->direct > 4 * use->indexed; }
+
+static ObjectUse *survey(const Plan *plan) {
     ObjectUse *uses = NEW_ARRAY(plan->arena, ObjectUse, plan->machine->module->objects.count);
     FOR_EACH (StepBlock *, block, plan->blocks)
-        for (int i = 0; i < block->steps.count; i++) {
-            Step *step = &block->steps.items[i];
-            if (is_barrier(step->kind) || step->kind == STEP_KILL)
-                PUSH(plan->arena, f->barriers, (Barrier){block, i});
+        for (Step *step = block->steps.items; step <= &LAST(block->steps); step++) {
             if (!accessed_place(step))
                 continue;
             const Variable *place = variable_at(plan, *accessed_place(step));
             ObjectUse *use = &uses[place->symbol->id];
-            use->is_indexed |= place->index != NONE || place->offset < 0 || place->offset >= place->symbol->size;
-            if (use->is_indexed || is_number(step->operands[0]))
+            float cost = load_cost(weights_at(plan->machine, block->frequency));
+            if (!is_direct(place)) {
+                use->indexed += cost;
+                continue;
+            }
+            if (is_number(step->operands[0]))
                 continue;
             if (!use->cells) {
                 use->is_busy = NEW_ARRAY(plan->arena, bool, place->symbol->size);
                 use->cells = NEW_ARRAY(plan->arena, Cell *, place->symbol->size);
             }
+            use->direct += cost;
             use->is_busy[place->offset] = true;
         }
     return uses;
+}
+
+static void find_barriers(Finder *f, const ObjectUse *uses) {
+    FOR_EACH (StepBlock *, block, f->plan->blocks)
+        for (int i = 0; i < block->steps.count; i++) {
+            Step *step = &block->steps.items[i];
+            const Variable *place = accessed_place(step) ? variable_at(f->plan, *accessed_place(step)) : NULL;
+            step->meets_cells = place && place->index != NONE && has_cells(&uses[place->symbol->id]);
+            if (may_meet_cells(step) || step->kind == STEP_KILL)
+                PUSH(f->plan->arena, f->barriers, (Barrier){block, i});
+        }
 }
 
 typedef VEC(Cell *) Cells;
@@ -236,7 +255,7 @@ static void convert_access(Finder *f, ObjectUse *uses, Cells *cells, StepBlock *
     int *number = accessed_place(step);
     Variable *place = variable_at(plan, *number);
     ObjectUse *use = &uses[place->symbol->id];
-    if (use->is_indexed || !use->cells || !use->is_busy[place->offset])
+    if (!is_direct(place) || !has_cells(use) || !use->is_busy[place->offset])
         return;
     Cell **cell = &use->cells[place->offset];
     if (!*cell) {
@@ -258,7 +277,8 @@ static void convert_access(Finder *f, ObjectUse *uses, Cells *cells, StepBlock *
 
 void find_cells(Plan *plan) {
     Finder f = {.plan = plan};
-    ObjectUse *uses = survey(&f);
+    ObjectUse *uses = survey(plan);
+    find_barriers(&f, uses);
     Cells cells = {0};
     FOR_EACH (StepBlock *, block, plan->blocks)
         for (int i = 0; i < block->steps.count; i++)

@@ -171,8 +171,12 @@ static void insert_copies(Plan *plan, StepBlock *block, int at, Copies *copies, 
 static bool can_copy_early(const Plan *plan, const StepBlock *block, int at, const Copies *copies) {
     FOR_EACH (Copy, copy, *copies) {
         const Segment *held = segment_after(&variable_at(plan, copy.to)->segments, step_position(block, at));
-        if ((held && held->from < block->end) || copy.from == block->steps.items[at].result)
+        if (held && held->from < block->end)
             return false;
+        for (int i = at; i < block->steps.count; i++)
+            if (copy.from == block->steps.items[i].result ||
+                (block->steps.items[i].meets_cells && variable_at(plan, copy.from)->kind == VARIABLE_CELL))
+                return false;
     }
     return true;
 }
@@ -187,10 +191,15 @@ static int early_place(const Plan *plan, const StepBlock *block, int succ_index,
     Weights jump = weights_at(plan->machine, edge_frequency(block, succ_index));
     if (wasted > 3 * (jump.cycle + jump.byte))
         return NONE;
-    /* A copy may change the flags that the step before the test leaves. */
-    if (last && ending[-1].kind > STEP_KILL && ending[-1].kind < STEP_CALL &&
-        ending[-1].result == ending->operands[0] && can_copy_early(plan, block, last - 1, copies))
-        return last - 1;
+    /* A copy may change the flags that an earlier step leaves for the test. */
+    int at = last - 1;
+    while (at > 0 && at > last - 3 && block->steps.items[at].kind <= STEP_KILL &&
+           block->steps.items[at].result != ending->operands[0])
+        at--;
+    const Step *source = &block->steps.items[MAX(at, 0)];
+    if (at >= 0 && ending->kind <= STEP_IF_NEGATIVE && source->kind > STEP_KILL && source->kind < STEP_CALL &&
+        can_copy_early(plan, block, at, copies))
+        return at;
     return can_copy_early(plan, block, last, copies) ? last : NONE;
 }
 
@@ -278,7 +287,7 @@ static void set_up_switch(Plan *plan, StepBlock *block) {
         return;
     int high = add_variable(plan, VARIABLE_PLACE), byte = add_variable(plan, VARIABLE_CONSTANT);
     block->pointer = variable_at(plan, high)->symbol = new_temporary(plan->graph, 2);
-    block->page = variable_at(plan, byte)->symbol = new_label(plan->machine, plan->function);
+    block->table = variable_at(plan, byte)->symbol = new_label(plan->machine, plan->function);
     variable_at(plan, high)->offset = 1;
     variable_at(plan, byte)->part = PART_HIGH;
     store_first(plan, before, high, byte);

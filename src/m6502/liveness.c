@@ -51,15 +51,15 @@ static void give_bits(Plan *plan, bool *is_defined) {
         }
 }
 
-/* Cells have the first bits. */
 static bool needs_cell(const Plan *plan, const Step *step, int cell) {
-    return step_needs_object(plan, step, variable_at(plan, cell)->symbol->object);
+    return step_needs_cell(plan, step, variable_at(plan, cell));
 }
 
 static bool forgets_cell(const Plan *plan, const Step *step, int cell) {
     return variable_at(plan, cell)->symbol->object == step->value->object;
 }
 
+/* Cells have the first bits. */
 static void summarise(const Sets *sets, const StepBlock *block) {
     const Plan *plan = sets->plan;
     Bits *exposed = sets->exposed[block->id], *defined = sets->defined[block->id];
@@ -76,7 +76,7 @@ static void summarise(const Sets *sets, const StepBlock *block) {
             if (!is_number(uses[i]))
                 bits_add(exposed, bit);
         }
-        if (is_barrier(step->kind))
+        if (may_meet_cells(step))
             FOR_EACH (int, cell, plan->cells)
                 if (!bits_has(defined, cell_at) && needs_cell(plan, step, cell))
                     bits_add(exposed, cell_at);
@@ -178,7 +178,7 @@ static bool walk_over(Walk *walk, Step *step, bool *carry_is_wanted) {
         return false;
     if (changes_carry(step->kind))
         *carry_is_wanted = step->carry_in == CARRY_LINKED;
-    if (is_barrier(step->kind))
+    if (may_meet_cells(step))
         FOR_EACH (int, cell, plan->cells)
             if (needs_cell(plan, step, cell))
                 set_live(walk, cell, true);

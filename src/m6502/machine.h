@@ -70,7 +70,7 @@ struct Piece {
     float frequency, chance;
     PieceList cases; /* the targets of a jump table, by selector */
     Symbol *table;   /* the label of that table, whose high bytes follow the low */
-    Symbol *page;    /* NULL, or a label for any of the cases */
+    bool keeps_page;
     PieceList preds; /* set by sort_pieces */
     bool is_assembly;
     uint8_t live_in; /* R_ bits */

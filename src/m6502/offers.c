@@ -25,10 +25,26 @@ static bool flags_may_matter(const Selector *s, int variable) {
            (next->kind <= STEP_STORE && next->operands[0] == variable && next->result == s->tested);
 }
 
+/* Brings up to date the cells that the step may look at, and forgets those that it may change. */
+static void settle_cells(Selector *s, Attempt *t, bool forgets) {
+    for (int reg = 0; reg < REG_COUNT; reg++) {
+        int held = t->state.held[reg];
+        const Variable *cell = held == NONE ? NULL : &s->variables[held];
+        if (!cell || cell->kind != VARIABLE_CELL)
+            continue;
+        if (forgets && step_changes_cell(s->plan, s->step, cell))
+            forget(&t->state, held);
+        else if (!forgets && step_needs_cell(s->plan, s->step, cell))
+            flush(s, t, reg);
+    }
+}
+
 static void finish(Selector *s, Attempt *t) {
     const Step *step = s->step;
     if (t->failed)
         return;
+    if (step->meets_cells)
+        settle_cells(s, t, true);
     for (int i = 0; i < step->spent_count; i++)
         if (step->spent[i] != step->result)
             forget(&t->state, step->spent[i]);
@@ -515,20 +531,6 @@ static void offer_switch(Selector *s, const Attempt *start) {
         }
 }
 
-/* Brings up to date the cells that a barrier may look at, and forgets those that it may change. */
-static void settle_cells(Selector *s, Attempt *t, bool forgets) {
-    for (int reg = 0; reg < REG_COUNT; reg++) {
-        int held = t->state.held[reg];
-        const Variable *cell = held == NONE ? NULL : &s->variables[held];
-        if (!cell || cell->kind != VARIABLE_CELL)
-            continue;
-        if (forgets && ir_may_write(s->step->value, cell->symbol->object))
-            forget(&t->state, held);
-        else if (!forgets && step_needs_object(s->plan, s->step, cell->symbol->object))
-            flush(s, t, reg);
-    }
-}
-
 static void offer_call(Selector *s, const Attempt *start) {
     static const Register orders[][REG_COUNT] = {{REG_X, REG_Y, REG_A}, {REG_A, REG_Y, REG_X}, {REG_Y, REG_A, REG_X}};
     const Step *step = s->step;
@@ -629,6 +631,8 @@ static bool is_worth_parking(const Selector *s, const State *state) {
 
 void offer_step(Selector *s, const State *state) {
     Attempt start = {.state = *state};
+    if (s->step->meets_cells)
+        settle_cells(s, &start, false);
     offer_from(s, &start);
     if (!is_worth_parking(s, state))
         return;

@@ -55,9 +55,6 @@ static void add_jump(const Layout *layout, Piece *from, Mnemonic mnemonic, Piece
 }
 
 static void add_table(const Layout *layout, Piece *piece) {
-    if (piece->page)
-        insert_instruction(layout->machine->scratch, &piece->cases.items[0]->code, 0,
-                           (Instruction){.mnemonic = M_LABEL, .symbol = piece->page});
     PUSH(layout->machine->scratch, piece->code, (Instruction){.mnemonic = M_LABEL, .symbol = piece->table});
     for (int part = PART_LOW; part <= PART_HIGH; part++)
         FOR_EACH (Piece *, target, piece->cases)

@@ -199,6 +199,8 @@ void leave_in_places(Plan *plan) {
     FOR_EACH (StepBlock *, block, plan->blocks)
         for (int i = 0; i < block->steps.count; i++) {
             const Step *step = &block->steps.items[i];
+            if (step->meets_cells)
+                continue;
             if (step->kind == STEP_STORE)
                 try_store(&p, block, i);
             else if (step->kind == STEP_COPY && step->value->op == OP_LOAD &&

@@ -82,11 +82,20 @@ bool may_overlap(const Variable *a, const Variable *b) {
            b->offset + b->first_index <= a->offset + a->last_index;
 }
 
-bool step_needs_object(const Plan *plan, const Step *step, const Object *object) {
+bool step_needs_cell(const Plan *plan, const Step *step, const Variable *cell) {
+    if (step->meets_cells)
+        return may_overlap(variable_at(plan, step->kind == STEP_STORE ? step->result : step->operands[0]), cell);
     if (step->kind == STEP_RETURN || step->kind == STEP_HALT)
-        return object_symbol(plan->machine, object)->function != plan->function;
+        return cell->symbol->function != plan->function;
     /* Assembly may return from the function by itself. */
+    const Object *object = cell->symbol->object;
     return step->kind == STEP_ASM || ir_may_read(step->value, object) || ir_may_write(step->value, object);
+}
+
+bool step_changes_cell(const Plan *plan, const Step *step, const Variable *cell) {
+    if (step->meets_cells)
+        return step->kind == STEP_STORE && step_needs_cell(plan, step, cell);
+    return ir_may_write(step->value, cell->symbol->object);
 }
 
 float edge_frequency(const StepBlock *from, int succ_index) {

@@ -76,6 +76,7 @@ typedef struct {
     uint8_t carry_in, carry_out; /* Carry */
     bool updates_place;          /* the next step stores the result where operand 0 is */
     bool never_above;            /* STEP_IF_EQUAL: operand 0 is at most operand 1 */
+    bool meets_cells;            /* an indexed load or store of an object that has cells */
     bool result_is_dead;
     uint8_t spent_count;
     int result, operands[REG_COUNT]; /* or NONE */
@@ -93,7 +94,7 @@ struct StepBlock {
     const Loop *loop;
     float frequency, chance; /* of successor 0, after a test */
     int start, end;          /* positions: phis are defined at `start` */
-    Symbol *pointer, *page;  /* of a switch that counts on all its cases being in the page of that label */
+    Symbol *pointer, *table; /* of a switch that counts on its cases sharing a page, which `table` stands for */
     Bits *live, *soon;       /* on entry: the variables that are live, and those that are about to be used */
 };
 
@@ -128,8 +129,9 @@ void insert_step(Plan *plan, StepBlock *block, int at, Step step);
 int step_uses(const Plan *plan, const Step *step, int uses[MAX_STEP_USES]);
 bool same_address(const Variable *a, const Variable *b);
 bool may_overlap(const Variable *a, const Variable *b);
-/* Whether a call, asm block, wait or ending needs the object's cells to be up to date. */
-bool step_needs_object(const Plan *plan, const Step *step, const Object *object);
+/* For a step that may_meet_cells: whether it needs the cell to be up to date, and whether it may also change it. */
+bool step_needs_cell(const Plan *plan, const Step *step, const Variable *cell);
+bool step_changes_cell(const Plan *plan, const Step *step, const Variable *cell);
 float edge_frequency(const StepBlock *from, int succ_index);
 
 void add_segment(Arena *arena, Segments *segments, Segment segment);
@@ -139,6 +141,7 @@ Segment *segment_after(const Segments *segments, int position);
 static inline Variable *variable_at(const Plan *plan, int number) { return &plan->variables.items[number]; }
 static inline bool is_number(int variable) { return variable >= 0 && variable < CONSTANT_COUNT; }
 static inline bool is_barrier(StepKind kind) { return kind >= STEP_CALL && kind <= STEP_HALT; }
+static inline bool may_meet_cells(const Step *step) { return is_barrier(step->kind) || step->meets_cells; }
 static inline bool is_test(StepKind kind) { return kind >= STEP_IF_NONZERO; }
 static inline bool changes_carry(StepKind kind) { return kind >= STEP_ADD; }
 /* A step reads at this position, and writes at the next. */

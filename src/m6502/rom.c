@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { JUMP_BYTES = 3 };
+enum { JUMP_BYTES = 3, MAX_GATHERINGS = 8 };
 /* In cycles a frame: what a byte of padding must save. */
 static const float padding_cost = 0.01F, forbidden = 1e9F;
 
@@ -103,11 +103,45 @@ static int find_broken_switch(const Code *code) {
     return NONE;
 }
 
-/* Such a switch has to load its high byte too, as the two instructions before the JMP do the low. */
+/* Sends the cases that are not in the 256 bytes after the table through jumps that are. False if too many are not. */
+static bool gather_cases(Machine *machine, RoutineCode *routine, int jump) {
+    Code *code = &routine->code, jumps = {0};
+    int first = jump + 2, end = first + 2 * (code->items[jump - 2].last_index - code->items[jump - 2].first_index + 1);
+    int start = code->items[end - 1].address + 1;
+    Symbol **targets = NEW_ARRAY(machine->scratch, Symbol *, end - first);
+    for (int settled = NONE; settled != jumps.count;) {
+        settled = jumps.count;
+        for (int i = first; i < end; i++) {
+            Instruction entry = code->items[i];
+            int distance = entry.symbol->address - start;
+            if (targets[i - first] || (distance >= 0 && distance + jumps.count / 2 * JUMP_BYTES < PAGE_BYTES))
+                continue;
+            Symbol *label = new_label(machine, routine->symbol->function);
+            PUSH(machine->scratch, jumps, (Instruction){.mnemonic = M_LABEL, .symbol = label});
+            PUSH(machine->scratch, jumps,
+                 (Instruction){
+                     .mnemonic = M_JMP, .mode = MODE_ABSOLUTE, .symbol = entry.symbol, .origin = entry.origin});
+            for (int other = i; other < end; other++)
+                if (code->items[other].symbol == entry.symbol)
+                    targets[other - first] = label;
+        }
+    }
+    if (!jumps.count || jumps.count / 2 * JUMP_BYTES >= PAGE_BYTES)
+        return false;
+    for (int i = first; i < end; i++)
+        code->items[i].symbol = targets[i - first] ? targets[i - first] : code->items[i].symbol;
+    while (jumps.count)
+        insert_instruction(machine->arena, code, end, POP(jumps));
+    return true;
+}
+
+/* Where that fails, a switch has to load its high byte too, as the two instructions before the JMP do the low. */
 static void settle_switches(Machine *machine, RoutineCode *routine) {
     Code *code = &routine->code;
     size_routine(machine, routine);
-    for (int at; (at = find_broken_switch(code)) != NONE; size_routine(machine, routine)) {
+    for (int at, tries = MAX_GATHERINGS; (at = find_broken_switch(code)) != NONE; size_routine(machine, routine)) {
+        if (tries-- > 0 && gather_cases(machine, routine, at))
+            continue;
         Instruction load = code->items[at - 2], store = code->items[at - 1];
         load.offset += load.last_index - load.first_index + 1;
         store.offset++;
@@ -115,6 +149,10 @@ static void settle_switches(Machine *machine, RoutineCode *routine) {
         insert_instruction(machine->arena, code, at, store);
         insert_instruction(machine->arena, code, at, load);
     }
+    for (int at = 0; at < code->count; at++)
+        for (int i = 0; code->items[at].flags & KEEPS_PAGE && i < code->count; i++)
+            if (code->items[i].part == PART_HIGH && code->items[i].symbol == code->items[at + 1].symbol)
+                code->items[i].symbol = code->items[at + 2].symbol;
 }
 
 typedef struct {

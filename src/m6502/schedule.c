@@ -251,19 +251,19 @@ static int turn_of(Scheduler *s, Node *node, const Node *barrier) {
     if (!has_effect(node) && node->last_user <= barrier->position)
         return NONE;
     if (is_late(s, node) || (!has_effect(node) && is_input_of(barrier, node)))
-        return 3;
-    return has_effect(node) ? 0 : steps_a_counter(node) ? 2 : 1;
+        return 2;
+    return !has_effect(node) && steps_a_counter(node) && node->feeds_phi ? 1 : 0;
 }
 
 static void schedule_up_to(Scheduler *s, int first, int barrier_at) {
     Node **nodes = s->nodes.nodes.items, *barrier = nodes[barrier_at];
     s->limit = barrier->position;
     follow_result(s);
-    for (int turn = 0; turn <= 3; turn++)
+    for (int turn = 0; turn <= 2; turn++)
         for (int i = first; i < barrier_at; i++)
             if (!nodes[i]->is_done && turn_of(s, nodes[i], barrier) == turn) {
                 demand(s, nodes[i]);
-                if (turn < 2)
+                if (!turn)
                     follow_result(s);
             }
     if (barrier->step.kind == STEP_CALL)

@@ -25,7 +25,7 @@ void aim_selector(Selector *s, const StepBlock *block) {
     bool wants_speed = s->machine->options.level == OPTIMIZE_SPEED;
     s->weights = weights_at(s->machine, block->frequency);
     s->tested = ending->kind == STEP_IF_NONZERO || ending->kind == STEP_IF_NEGATIVE ? ending->operands[0] : NONE;
-    s->keeps_page = block->page != NULL;
+    s->keeps_page = block->table != NULL;
     s->is_thorough = wants_speed && block->frequency > 2;
     s->may_use_identity = wants_speed && block->frequency > 3;
 }

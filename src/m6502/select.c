@@ -108,7 +108,7 @@ static void write_block(Writer *w, const StepBlock *block) {
                                 .offset = repeats,
                                 .symbol = new_label(s->machine, s->plan->function)});
     if (ending->kind == STEP_SWITCH) {
-        s->table = new_label(s->machine, s->plan->function);
+        s->table = block->table ? block->table : new_label(s->machine, s->plan->function);
         s->pointer = block->pointer ? block->pointer : new_temporary(w->graph, 2);
     }
     write_code(w, replay_block(s, block, choice->search, choice->entry, choice->exit));
@@ -122,7 +122,7 @@ static void write_block(Writer *w, const StepBlock *block) {
         targets[i] = write_edge(w, block, i);
     if (ending->kind == STEP_SWITCH) {
         w->piece->table = s->table;
-        w->piece->page = block->page;
+        w->piece->keeps_page = block->table != NULL;
         for (int i = ending->value->range.low; i <= ending->value->range.high; i++)
             PUSH(s->plan->arena, w->piece->cases, targets[ending->value->cases[i]]);
         return;

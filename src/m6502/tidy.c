@@ -224,6 +224,11 @@ static Facts *use_facts(Graph *graph) {
             piece->code.count = count;
         }
         at_end[piece->id] = facts;
+        if (piece->taken && *flag_tested(&facts, piece->branch) != NONE) {
+            if (*flag_tested(&facts, piece->branch) == is_taken_when_set(piece->branch))
+                piece->next = piece->taken;
+            piece->taken = NULL;
+        }
         if (piece->next) {
             facts = facts_on_edge(at_end, piece, piece->next);
             piece->sure = sure_branch(&facts);
@@ -272,4 +277,5 @@ void tidy_code(Graph *graph) {
     skip_empty_pieces(graph);
     /* Last, since any later change could make a sure branch unsure. */
     use_facts(graph);
+    sort_pieces(graph);
 }
