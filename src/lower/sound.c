@@ -17,6 +17,7 @@ static const char *const feature_names[FEATURE_COUNT] = {
     [MACRO_HIGH_PITCH] = "HighPitchMacros",
     [MACRO_DUTY] = "DutyMacros",
     [USES_MACRO_MODES] = "MacroModes",
+    [USES_HOLDS] = "Holds",
     [USES_RELEASE] = "Release",
     [USES_SWITCH] = "Switch",
     [USES_VOLUME] = "Volume",

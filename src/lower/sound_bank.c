@@ -111,18 +111,24 @@ static const char *find_overflow(const SoundBank *bank) {
 }
 
 SoundBank *encode_sound(Arena *arena, const Tracks *songs, const Tracks *effects, bool beeps) {
-    SoundBank *bank = NEW(arena, SoundBank);
-    bank->arena = arena;
     NoteRange range = {NOTE_COUNT - 1, 0};
     cover_notes(&range, songs);
     cover_notes(&range, effects);
-    bank->uses[USES_BEEP] = beeps;
-    bank->lowest_note = beeps ? 0 : MIN(range.lowest, range.highest);
-    bank->note_count = beeps ? BEEP_NOTE_COUNT : range.highest - bank->lowest_note + 1;
+    range = beeps ? (NoteRange){0, BEEP_NOTE_COUNT - 1} : (NoteRange){MIN(range.lowest, range.highest), range.highest};
 
-    note_patch(bank, NULL, NULL);
-    const Score *song_scores = score_tracks(bank, songs, &bank->songs);
-    const Score *effect_scores = score_tracks(bank, effects, &bank->effects);
+    /* A table of steps that is longer than a page is slow to read. Long fades are mostly repeats, and holding each
+     * value then costs less. */
+    SoundBank *bank = NEW(arena, SoundBank);
+    const Score *song_scores = NULL, *effect_scores = NULL;
+    for (int holds = 0; !holds || (holds == 1 && bank->steps[MACRO_VOLUME].count > MAX_NUMBERED); holds++) {
+        *bank =
+            (SoundBank){.arena = arena, .lowest_note = range.lowest, .note_count = range.highest - range.lowest + 1};
+        bank->uses[USES_BEEP] = beeps;
+        bank->uses[USES_HOLDS] = holds;
+        note_patch(bank, NULL, NULL);
+        song_scores = score_tracks(bank, songs, &bank->songs);
+        effect_scores = score_tracks(bank, effects, &bank->effects);
+    }
     /* So that no stream is at address 0. */
     bytes_append(arena, &bank->stream, (uint8_t[]){STREAM_END, STREAM_END}, 2);
     Packer *packer = packer_new(bank);

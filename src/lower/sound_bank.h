@@ -51,6 +51,7 @@ typedef enum {
     USES_SLIDE,
     VOICE_FEATURE_COUNT, /* those above cost time in each tick, so they are also known for each voice */
     USES_MACRO_MODES = VOICE_FEATURE_COUNT,
+    USES_HOLDS,
     USES_RELEASE,
     USES_SWITCH,
     USES_UNEVEN_ROWS,
@@ -68,7 +69,8 @@ typedef enum {
 /* One tick of a macro, and the step after it. Steps 0 and 1 are never played. */
 enum { STEP_NONE, STEP_UNCHANGED, FIRST_STEP };
 typedef struct {
-    int value, mode, next;
+    int value, next;
+    int mode; /* or how many more ticks a volume is held */
 } MacroStep;
 
 /* The steps at which a note, a release or a change of instrument starts each macro. */

@@ -37,6 +37,16 @@ static int add_step(SoundBank *bank, int kind, MacroStep step) {
     return bank->steps[kind].count - 1;
 }
 
+/* Makes a step stand for its repeats too, and gives the position after them. */
+static int hold_step(SoundBank *bank, Chain chain, int position, int step) {
+    const int *values = chain.macro->values.items;
+    int end = next_position(chain, position), repeats = 0;
+    for (; values[end] == values[position]; end = next_position(chain, end))
+        repeats++;
+    bank->steps[MACRO_VOLUME].items[step].mode = repeats;
+    return end;
+}
+
 static int step_at(SoundBank *bank, Chain chain, int position) {
     const Macro *macro = chain.macro;
     uintptr_t key[] = {(uintptr_t)macro, position, chain.released && macro->release >= 0};
@@ -48,13 +58,14 @@ static int step_at(SoundBank *bank, Chain chain, int position) {
         value = 0x30 | (value & 3) << 6;
     if (chain.kind == MACRO_ARPEGGIO && macro->mode == ARPEGGIO_FIXED)
         value = MIN(MAX(value, 0), NOTE_COUNT - 1);
-    *number = add_step(bank, chain.kind, (MacroStep){value, macro->mode, STEP_NONE});
+    *number = add_step(bank, chain.kind, (MacroStep){.value = value, .mode = macro->mode});
 
+    bool holds = chain.kind == MACRO_VOLUME && bank->uses[USES_HOLDS];
     int following = next_position(chain, position), next = STEP_NONE;
     if (following >= 0 && (!chain.value_stays || has_new_values(chain, position)))
-        next = step_at(bank, chain, following);
+        next = step_at(bank, chain, holds ? hold_step(bank, chain, position, *number) : following);
     else if (chain.kind == MACRO_ARPEGGIO && macro->mode == ARPEGGIO_FIXED)
-        next = add_step(bank, chain.kind, (MacroStep){0, ARPEGGIO_ABSOLUTE, STEP_NONE}); /* back to the note */
+        next = add_step(bank, chain.kind, (MacroStep){.mode = ARPEGGIO_ABSOLUTE}); /* back to the note */
     bank->steps[chain.kind].items[*number].next = next;
     return *number;
 }

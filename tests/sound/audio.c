@@ -1,5 +1,6 @@
 /* Pitch and timing in the sound that Nestopia renders, in each region. */
 #include <math.h>
+#include <string.h>
 
 #include "rig.h"
 #include "support/nestopia.h"
@@ -98,7 +99,37 @@ static void plays_in_tune_and_in_time(void **state) {
     arena_free(&arena);
 }
 
+/* Nestopia drops a pad bit when a sample's fetch lands on the read, as an NTSC console does. */
+static void samples_press_no_buttons(void **state) {
+    (void)state;
+    static const char text[] = "program Pads;\nconst Songs = nes.music('songs.txt');\nvar Mistakes: byte = 0;\n"
+                               "begin nes.play_music(Songs[0]); nes.run; while true do begin nes.wait_frame;\n"
+                               "if nes.controller(1) <> 0 then Mistakes := 1; end; end.";
+    Arena arena = {0};
+    const char *folder = scratch_folder(&arena);
+    write_scratch_file(&arena, folder, "songs.txt",
+                       "DPCMDEF 0 1 \"\"\nDPCM : AA\nINST2A03 0 -1 -1 -1 -1 -1 \"\"\nKEYDPCM 0 3 0 0 15 1 0 -1\n"
+                       "TRACK 1 7 150 \"\"\nORDER 00 : 00 00 00 00 00\nPATTERN 00\n"
+                       "ROW 00" EMPTY EMPTY EMPTY EMPTY " : C-3 00 . ...\n");
+    Build *build = build_source(&arena, write_scratch_file(&arena, folder, "pads.nsp", text), text, NULL);
+    int mistakes = NO_ADDRESS;
+    FOR_EACH (const Symbol *, symbol, build->cartridge.image->symbols)
+        if (symbol->name && strcmp(symbol->name, "Mistakes") == 0)
+            mistakes = symbol->address;
+    assert_int_not_equal(mistakes, NO_ADDRESS);
+    Nestopia *nes = nestopia_open(&arena, build->rom.items, build->rom.count, REGION_NTSC);
+    run_frames(nes, CALL_NONE, 0, 600);
+    assert_int_equal(nes->ram[mistakes], 0);
+    nes->pads[0] = PAD_A;
+    nestopia_run_frame(nes);
+    nestopia_run_frame(nes);
+    assert_int_equal(nes->ram[mistakes], 1);
+    nestopia_close(nes);
+    arena_free(&arena);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(plays_in_tune_and_in_time)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(plays_in_tune_and_in_time),
+                                       cmocka_unit_test(samples_press_no_buttons)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

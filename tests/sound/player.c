@@ -169,7 +169,8 @@ static void call_while_playing(Apu *apu, Model *model, Call call) {
 static void pauses_stops_and_keeps_time(void **state) {
     (void)state;
     Arena arena = {0};
-    Build *build = build_jukebox(&arena, (Jukebox){.songs = random_module(&arena, (ModuleRecipe){5, 1, "vadt4"})});
+    Build *build =
+        build_jukebox(&arena, (Jukebox){.songs = random_module(&arena, (ModuleRecipe){5, 1, "vadt4"}), .screen = true});
     Apu *apu = apu_new(&arena, build, REGION_NTSC);
     expect_silence(apu, 5);
     Model *model = start_song(&arena, apu, build, 0);
@@ -178,6 +179,9 @@ static void pauses_stops_and_keeps_time(void **state) {
     follow(&arena, apu, model, STALL_FRAMES - 2, "in a slow update");
     assert_int_equal(apu->console->figures.idle, 0);
     follow(&arena, apu, model, 50, "after a slow update");
+    call_while_playing(apu, model, CALL_LOAD_SCREEN);
+    follow(&arena, apu, model, 50, "through a screen load");
+    assert_int_equal(console_peek_ppu(apu->console, 0x2000), '0');
 
     call_while_playing(apu, model, CALL_PAUSE);
     expect_silence(apu, 30);
@@ -257,6 +261,32 @@ static void silent_programs_pay_nothing(void **state) {
     arena_free(&arena);
 }
 
+static void refuses_more_samples_than_fit(void **state) {
+    (void)state;
+    Arena arena = {0};
+    Text module = {0}, rows = {0};
+    text_format(&arena, &module, PLAIN);
+    for (int sample = 0; sample < 4; sample++) {
+        text_format(&arena, &module, "DPCMDEF %d 4081 \"\"\nDPCM :", sample);
+        for (int i = 0; i < 4081; i++)
+            text_format(&arena, &module, " %02X", sample);
+        text_format(&arena, &module, "\nKEYDPCM 0 %d 0 %d 15 0 0 -1\n", sample, sample);
+        text_format(&arena, &rows, "ROW %02X" EMPTY EMPTY EMPTY EMPTY " : C-%d 00 . ...\n", sample, sample);
+    }
+    text_format(&arena, &module, TRACK("4", "6") "%s", rows.items);
+    const char *folder = scratch_folder(&arena);
+    write_scratch_file(&arena, folder, "songs.txt", module.items);
+    static const char text[] = "program Loud;\nconst Songs = nes.music('songs.txt');\n"
+                               "begin nes.play_music(Songs[0]); nes.run; end.";
+    Diagnostics diag = {.arena = &arena};
+    Source *source = source_new(&arena, write_scratch_file(&arena, folder, "loud.nsp", text), text, sizeof text - 1);
+    assert_null(compile(&arena, &diag, source, &(CompileOptions){0}));
+    assert_int_equal(diag.error_count, 1);
+    assert_int_equal(LAST(diag.list).code, E_MUSIC_SIZE);
+    assert_int_equal(span_line(LAST(diag.list).span), 2);
+    arena_free(&arena);
+}
+
 static void plays_more_random_modules(void **state) {
     for (int seed = 100; seed < 100 + *(int *)*state; seed++) {
         char features[sizeof EVERY_FEATURE + 2] = "";
@@ -282,6 +312,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(beeps_and_makes_noise),
         cmocka_unit_test(keeps_pitch_and_tempo_in_every_region),
         cmocka_unit_test(silent_programs_pay_nothing),
+        cmocka_unit_test(refuses_more_samples_than_fit),
         cmocka_unit_test_prestate(plays_more_random_modules, &extra_modules),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -46,6 +46,11 @@ Build *build_jukebox(Arena *arena, Jukebox jukebox) {
         text_format(arena, &constants, "Effects = nes.effects('effects.txt');\n");
         text_format(arena, &calls, "%d: nes.play_sfx(Effects[nes.controller(2)]);\n", CALL_EFFECT);
     }
+    if (jukebox.screen) {
+        write_scratch_file(arena, folder, "screen.nam", arena_format(arena, "%01024d", 7));
+        text_format(arena, &constants, "Screen = nes.screen('screen.nam');\n");
+        text_format(arena, &calls, "%d: nes.load_screen(Screen);\n", CALL_LOAD_SCREEN);
+    }
     if (jukebox.tones) {
         text_format(arena, &calls, "%d: nes.beep(nes.controller(2), ToneFrames);\n", CALL_BEEP);
         text_format(arena, &calls, "%d: nes.noise(nes.controller(2), ToneFrames);\n", CALL_NOISE);

@@ -14,13 +14,14 @@ typedef enum {
     CALL_EFFECT,
     CALL_BEEP,
     CALL_NOISE,
-    CALL_STALL
+    CALL_STALL,
+    CALL_LOAD_SCREEN
 } Call;
 enum { TONE_FRAMES = 20, STALL_FRAMES = 5 };
 
 typedef struct {
     const char *songs, *effects; /* the text of each module, or NULL */
-    bool tones;
+    bool tones, screen;
     const char *level; /* as -O takes it, or NULL */
 } Jukebox;
 
