@@ -9,9 +9,9 @@
 #include "cli/screenshot.h"
 
 typedef struct {
-    const char *path; /* resolved */
-    bool is_debug;
-    const Build *build; /* NULL if it failed */
+    const char *path;     /* resolved */
+    const Build *checked; /* with --debug; NULL if it failed */
+    const Build *plain;   /* NULL until it is needed */
 } BuiltProgram;
 
 typedef struct {
@@ -21,19 +21,34 @@ typedef struct {
     int frames;
 } Tester;
 
-static const Build *build_once(Tester *tester, const char *path, bool is_debug) {
-    Invocation *invocation = tester->invocation;
-    const char *resolved = path_resolve(invocation->arena, path);
-    FOR_EACH (BuiltProgram, built, tester->built)
-        if (built.is_debug == is_debug && strcmp(built.path, resolved) == 0)
-            return built.build;
+static const Build *build_program(Invocation *invocation, const char *path, bool is_debug) {
     SettingValues *debug = &invocation->flags.values[SETTING_DEBUG];
     *debug = (SettingValues){0};
     if (is_debug)
         PUSH(invocation->arena, *debug, (SettingValue){.text = ""});
-    const Build *build = compile_file(invocation, path);
-    PUSH(invocation->arena, tester->built, (BuiltProgram){resolved, is_debug, build});
-    return build;
+    return compile_file(invocation, path);
+}
+
+/* A game that fills the cartridge has no room for the checks, and is then tested without them. */
+static BuiltProgram *build_once(Tester *tester, const char *path) {
+    Invocation *invocation = tester->invocation;
+    const char *resolved = path_resolve(invocation->arena, path);
+    for (int i = 0; i < tester->built.count; i++)
+        if (strcmp(tester->built.items[i].path, resolved) == 0)
+            return &tester->built.items[i];
+    BuiltProgram built = {.path = resolved, .checked = build_program(invocation, path, true)};
+    if (!built.checked) {
+        invocation->diag = (Diagnostics){.arena = invocation->arena};
+        built.checked = built.plain = build_program(invocation, path, false);
+    }
+    if (built.plain) {
+        diag_warning(&invocation->diag, (Span){0}, W_NO_ROOM_FOR_CHECKS,
+                     "'%s' does not fit with the checks of --debug, so it is tested without them", path);
+        diag_fix(&invocation->diag, "`nespc check --debug` shows what runs out");
+    }
+    print_diagnostics(&invocation->diag, stderr);
+    PUSH(invocation->arena, tester->built, built);
+    return &LAST(tester->built);
 }
 
 /* The source of the same name beside it, or the nearest main.nsp in its folder or above. */
@@ -90,13 +105,19 @@ static bool run_test(Tester *tester, const char *test) {
         return false;
     const char *program = script->program ? script->program : tester->program;
     program = program ? program : find_program(tester, test);
-    if (!program || !play(tester, test, script, build_once(tester, program, true), false))
+    BuiltProgram *built = program ? build_once(tester, program) : NULL;
+    if (!built || !play(tester, test, script, built->checked, false))
         return false;
     /* The checks of --debug cost cycles, so frames are timed on the ROM that players get. */
     bool times_frames = invocation->options[OPTION_NO_SLOW_FRAMES];
     FOR_EACH (Step, step, script->steps)
         times_frames |= step.kind == STEP_FORBID_SLOW_FRAMES;
-    return !times_frames || play(tester, test, script, build_once(tester, program, false), true);
+    if (times_frames && !built->plain) {
+        built->plain = build_program(invocation, program, false);
+        /* Its warnings have been shown already. */
+        invocation->diag.list.count = built->plain ? 0 : invocation->diag.list.count;
+    }
+    return !times_frames || play(tester, test, script, built->plain, true);
 }
 
 static StringList find_tests(Tester *tester) {

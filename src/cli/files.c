@@ -113,30 +113,45 @@ static int write_and_close(int descriptor, const OutputFile *file) {
 }
 
 typedef struct {
-    const char *draft, *target; /* the draft is NULL until it exists */
+    const char *target;
+    const char *draft; /* NULL until it exists, and when the target needs no change */
 } Replacement;
 
-static int write_draft(Arena *arena, const OutputFile *file, Replacement *replacement) {
-    replacement->target = path_resolve(arena, file->path);
-    mode_t old_mode = file_mode(replacement->target);
-    if (S_ISDIR(old_mode))
-        return EISDIR;
-    if (old_mode && access(replacement->target, W_OK) != 0)
+static bool already_holds(Arena *arena, const char *path, const OutputFile *file) {
+    struct stat status;
+    Bytes old;
+    return stat(path, &status) == 0 && (size_t)status.st_size == file->size &&
+           read_file(arena, path, file->size, &old) == 0 && (!file->size || !memcmp(old.items, file->data, file->size));
+}
+
+static int write_draft(Arena *arena, const OutputFile *file, int number, Replacement *replacement) {
+    const char *target = replacement->target = path_resolve(arena, file->path);
+    mode_t old_mode = file_mode(target);
+    if (old_mode && !S_ISREG(old_mode))
+        return S_ISDIR(old_mode) ? EISDIR : EEXIST;
+    if (old_mode && access(target, W_OK) != 0)
         return errno;
-    int problem = make_parent_folders(arena, replacement->target);
-    if (problem)
-        return problem;
-    for (int attempt = 0;; attempt++) {
-        const char *draft =
-            path_beside(arena, replacement->target, arena_format(arena, ".nespc-%d-%d", (int)getpid(), attempt));
+    /* Replacing a file makes some file systems flush it, which takes longer than a small build. */
+    if (old_mode && already_holds(arena, target, file))
+        return 0;
+    int problem = old_mode ? 0 : make_parent_folders(arena, target);
+    for (; !problem; number++) {
+        const char *draft = path_beside(arena, target, arena_format(arena, ".nespc-%d-%d", (int)getpid(), number));
         int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL, old_mode ? old_mode & 0777 : 0666);
         if (descriptor >= 0) {
             replacement->draft = draft;
             return write_and_close(descriptor, file);
         }
-        if (errno != EEXIST)
-            return errno;
+        problem = errno == EEXIST ? 0 : errno;
     }
+    return problem;
+}
+
+/* An unchanged file still gets a new time, for make. */
+static int put_in_place(Replacement replacement) {
+    if (replacement.draft)
+        return rename(replacement.draft, replacement.target) != 0 ? errno : 0;
+    return utimensat(AT_FDCWD, replacement.target, NULL, 0) != 0 ? errno : 0;
 }
 
 static bool report_write(Diagnostics *diag, const char *path, int problem) {
@@ -152,11 +167,10 @@ static bool replace_files(Diagnostics *diag, const OutputFiles *files) {
     Replacement *replacements = NEW_ARRAY(diag->arena, Replacement, files->count);
     bool ok = true;
     for (int i = 0; ok && i < files->count; i++)
-        ok = report_write(diag, files->items[i].path, write_draft(diag->arena, &files->items[i], &replacements[i]));
-    for (int i = 0; i < files->count && replacements[i].draft; i++) {
-        ok = ok && report_write(diag, files->items[i].path,
-                                rename(replacements[i].draft, replacements[i].target) ? errno : 0);
-        if (!ok)
+        ok = report_write(diag, files->items[i].path, write_draft(diag->arena, &files->items[i], i, &replacements[i]));
+    for (int i = 0; i < files->count; i++) {
+        ok = ok && report_write(diag, files->items[i].path, put_in_place(replacements[i]));
+        if (!ok && replacements[i].draft)
             unlink(replacements[i].draft);
     }
     return ok;

@@ -260,6 +260,7 @@ Profile *profile_play(Player *player, const Script *script) {
     profiler->main_root = new_chain(profiler, NULL, -1);
     profiler->nmi_root = new_chain(profiler, NULL, -1);
     console->on_instruction = take_sample;
+    console->always_skips_waits = true;
     player->after_frame = end_frame;
     console->context = player->context = profiler;
 

@@ -61,6 +61,7 @@ struct Console {
     bool draws; /* fill `pixels`, which is several times slower */
     /* Before each instruction, at cpu.pc. While it is set, wait loops are run and not skipped. */
     void (*on_instruction)(void *context, Console *console);
+    bool always_skips_waits; /* even then; the skipped rounds count as the loop's last instruction */
     /* After each write from $2000 up: the PPU, the APU, and addresses such as $5000 where nothing answers. */
     void (*on_write)(void *context, Console *console, uint16_t address, uint8_t value);
     /* Answers reads from $4018 to $7FFF, where the console has nothing. */

@@ -127,7 +127,8 @@ static void note_loop(Console *console) {
         int64_t round = console->cycles - console->last_loop.cycles;
         if (console->on_wait)
             console->on_wait(console->context, console);
-        if (!console->last_loop.polled && !console->on_instruction && !console->stopped)
+        if (!console->last_loop.polled && (!console->on_instruction || console->always_skips_waits) &&
+            !console->stopped)
             console->cycles += (console->next_event_cycle - 1 - console->cycles) / round * round;
         console->running.idle += (int)(console->cycles - console->last_loop.cycles);
     }

@@ -121,11 +121,12 @@ static void a_failed_write_changes_nothing(void **state) {
 
 static void an_interrupt_leaves_a_whole_rom_and_no_drafts(void **state) {
     Shell *shell = *state;
-    shell_write(shell, "game.nsp", PROGRAM("$21"));
+    shell_write(shell, "old.nsp", PROGRAM("$21"));
+    shell_write(shell, "new.nsp", PROGRAM("$15"));
     RUN(shell, 0,
-        "nespc game.nsp -o out/g.nes && cp -r out before && for i in $(seq 10 39); do\n"
-        "  timeout 0.0$((i * 5))s nespc game.nsp -o out/g.nes; diff -r out before || exit 1\n"
-        "  timeout 0.00${i}s nespc game.nsp -o out/g.nes; diff -r out before || exit 1; done");
+        "nespc old.nsp -o old/g.nes && nespc new.nsp -o new/g.nes && for time in $(seq 0.001 0.0004 0.02); do\n"
+        "  rm -rf out; cp -r old out; timeout -s INT $time nespc new.nsp -o out/g.nes\n"
+        "  diff -r out old || diff -r out new || exit 1; done");
 }
 
 static void dump_ir_prints_the_chosen_pass(void **state) {

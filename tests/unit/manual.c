@@ -12,12 +12,12 @@ static const char *read_text(Arena *arena, const char *path) {
     return (const char *)bytes.items;
 }
 
-static const char *read_all(Arena *arena, const char *folder, const char *extension, const char *name) {
+static const char *read_all(Arena *arena, const char *folder, const char *extension, const char *name_part) {
     StringList paths = {0};
     Text text = {0};
     find_files(arena, arena_format(arena, PROJECT_DIR "/%s", folder), extension, &paths);
     FOR_EACH (const char *, path, paths)
-        if (!name || strcmp(path_base_name(path), name) == 0)
+        if (strstr(path_base_name(path), name_part))
             text_format(arena, &text, "%s\n", read_text(arena, path));
     assert_true(text.count > 0);
     return text.items;
@@ -32,12 +32,22 @@ static void mark_codes(const char *text, const char *before, bool marks[10000]) 
     }
 }
 
+/* Marks each `E_NAME = 1234` and `W_NAME = 1234`. */
+static void mark_defined_codes(const char *text, bool marks[10000]) {
+    for (const char *at = text; (at = strchr(at + 1, '_'));) {
+        const char *end = at + strspn(at, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+        bool is_code = (at[-1] == 'E' || at[-1] == 'W') && at[-2] == ' ' && strncmp(end, " = ", 3) == 0;
+        if (is_code && strspn(end + 3, "0123456789") == 4)
+            marks[atoi(end + 3)] = true;
+    }
+}
+
 static void each_code_has_an_entry_and_each_entry_a_code(void **state) {
     Arena *arena = &((Shell *)*state)->arena;
     bool raised[10000] = {0}, explained[10000] = {0};
-    mark_codes(read_all(arena, "src", ".h", "codes.h"), " = ", raised);
-    const char *runtime = read_all(arena, "runtime", ".nsp", NULL),
-               *entries = read_all(arena, "docs/errors", ".md", NULL);
+    mark_defined_codes(read_all(arena, "src", ".h", ""), raised);
+    mark_defined_codes(read_all(arena, "src", ".c", ""), raised);
+    const char *runtime = read_all(arena, "runtime", ".nsp", ""), *entries = read_all(arena, "docs/errors", ".md", "");
     mark_codes(runtime, "(E", raised);
     mark_codes(runtime, ", E", raised);
     mark_codes(entries, "\n## E", explained);
@@ -66,7 +76,7 @@ static void each_builtin_is_in_the_reference(void **state) {
                      read_all(arena, "docs", ".md", "sound.md"), read_all(arena, "docs", ".md", "assets.md"));
     Text missing = {0};
     int count = 0;
-    for (const char *at = read_all(arena, "runtime", ".nsp", NULL); (at = strstr(at, "[public")); count++) {
+    for (const char *at = read_all(arena, "runtime", ".nsp", ""); (at = strstr(at, "[public")); count++) {
         const char *name;
         at = strchr(at, ']') + 1;
         do {
@@ -84,7 +94,7 @@ static void each_builtin_is_in_the_reference(void **state) {
 
 static void each_command_and_option_is_in_the_manual(void **state) {
     Arena *arena = &((Shell *)*state)->arena;
-    const char *manual = read_all(arena, "docs", ".md", NULL);
+    const char *manual = read_all(arena, "docs", ".md", "");
     for (const Command *command = commands; command->name; command++) {
         assert_true(has_word(manual, arena_format(arena, "nespc %s", command->name)));
         OptionList options = command_options(arena, command);

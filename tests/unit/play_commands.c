@@ -107,6 +107,18 @@ static void every_bad_line_is_reported(void **state) {
     assert_contains(shell->err, "E7005");
 }
 
+static void a_game_with_no_room_for_checks_is_still_tested(void **state) {
+    Shell *shell = *state;
+    shell_write(shell, "a.test", "wait 2\nexpect Sum > 0\n");
+    shell_write(shell, "generate",
+                "echo 'program Full; const T: array[0..31899] of byte = (1'; seq 31899 | awk '{print \",\" int(rand() "
+                "* 256)}'\n"
+                "echo '); var At: word = 0; Sum: word = 0; procedure U; begin inc(Sum, T[At]); inc(At); end;'\n"
+                "echo 'begin nes.on_update(U); nes.run; end.'\n");
+    RUN(shell, 0, "sh generate > main.nsp; nespc test");
+    assert_contains(shell->err, "warning W7006");
+}
+
 static void screenshots_are_saved_then_compared(void **state) {
     Shell *shell = with_test(state, "hold right 5\nexpect screenshot 'shots/five.png'\n");
     RUN(shell, 0,
@@ -183,6 +195,7 @@ int main(void) {
         SHELL_TEST(a_test_sees_variables_sprites_and_tiles),
         SHELL_TEST(failures_name_the_place_and_both_values),
         SHELL_TEST(every_bad_line_is_reported),
+        SHELL_TEST(a_game_with_no_room_for_checks_is_still_tested),
         SHELL_TEST(screenshots_are_saved_then_compared),
         SHELL_TEST(recordings_give_the_same_picture_as_a_test),
         SHELL_TEST(a_profile_finds_the_slow_line),
