@@ -266,7 +266,9 @@ static bool build_objects(Linker *linker, const SettingValues *files) {
 Linker *link_start(Arena *arena, Diagnostics *diag, Program *program) {
     const SettingValues *files = &program->settings.values[SETTING_LINK];
     Linker *linker = NEW(arena, Linker);
-    *linker = (Linker){.workshop = {arena, diag, files->count ? files->items[0].span : (Span){0}}, .program = program};
+    *linker =
+        (Linker){.workshop = {.arena = arena, .diag = diag, .span = files->count ? files->items[0].span : (Span){0}},
+                 .program = program};
     if (!files->count) {
         FOR_EACH (Routine *, routine, program->routines)
             if (routine->is_external)

@@ -22,7 +22,7 @@ static Fork first_of_both(const Lowering *lower, Fork fork) {
 static Value *equal(Lowering *lower, Value *a, Value *b) { return build_op(&lower->builder, OP_EQ, a, b, NULL); }
 
 void branch_on_equal(Lowering *lower, Scalar a, Scalar b, Fork fork) {
-    if (!a.high) {
+    if (!a.high || (fits_shortint(a) && fits_shortint(b))) {
         branch(lower, equal(lower, a.low, b.low), fork);
     } else if (scalar_number(b) == 0) {
         branch(lower, is_zero(lower, a), fork);
@@ -44,6 +44,8 @@ static void make_unsigned(Lowering *lower, Scalar *a, Scalar *b) {
     Interval first = scalar_interval(*a, true), second = scalar_interval(*b, true);
     if ((first.low >= 0 && second.low >= 0) || (first.high < 0 && second.high < 0))
         return;
+    if (fits_shortint(*a) && fits_shortint(*b))
+        a->high = b->high = NULL;
     if (scalar_number(*b) == 0) {
         *b = (Scalar){top_byte(*a), NULL};
         *a = scalar_constant(lower, 0x7F, 1);
@@ -59,8 +61,17 @@ static Value *at_least(Lowering *lower, Scalar a, Scalar b) {
 }
 
 void branch_on_at_least(Lowering *lower, Scalar a, Scalar b, bool is_signed, Fork fork) {
-    if (is_signed)
+    /* Against a byte, a word's sign and then its high byte usually settle it. */
+    bool tests_sign = is_signed && a.high && fits_byte(a) != fits_byte(b) && scalar_number(b) != 0 &&
+                      !(fits_shortint(a) && fits_shortint(b));
+    if (tests_sign) {
+        Fork sign = {fits_byte(a) ? fork.if_true : fork.if_false, new_block(lower), CHANCE_UNKNOWN};
+        branch(lower, is_negative(lower, fits_byte(a) ? b : a), sign);
+        if (!enter(lower, sign.if_false))
+            return;
+    } else if (is_signed) {
         make_unsigned(lower, &a, &b);
+    }
     bool low_is_known = a.low->range.low >= b.low->range.high || a.low->range.high < b.low->range.low;
     bool has_plain_high = a.high && (ir_is_const(a.high) || ir_is_const(b.high));
     if (!a.high || low_is_known || !(has_plain_high && (wants_speed(lower) || fits_byte(a) || fits_byte(b)))) {

@@ -73,15 +73,10 @@ static Scalar divide_unsigned(Lowering *lower, ExprKind kind, Scalar a, Scalar b
     return (Scalar){low, build_op(&lower->builder, OP_AND, a.high, ones_if_zero(lower, b), NULL)};
 }
 
-/* The magnitude of a sign-extended byte fits in a byte. */
-static Scalar magnitude(Lowering *lower, Scalar value, Value *negative) {
-    if (value.high && value.high->op == OP_SIGN && value.high->args[0] == value.low)
-        return resize(lower, negate_if(lower, negative, (Scalar){value.low, NULL}), false, 2);
-    return negate_if(lower, negative, value);
-}
-
 /* A negative dividend is raised by just under the divisor, so that shifting it rounds toward zero. */
 static Scalar divide_signed_by_shift(Lowering *lower, Scalar value, int number) {
+    if (fits_shortint(value) && number < 128)
+        return resize(lower, divide_signed_by_shift(lower, (Scalar){value.low, NULL}, number), true, 2);
     int size = scalar_size(value), slot = new_slot(lower);
     write_slot(lower, slot, value);
     Fork fork = new_fork(lower, CHANCE_UNKNOWN);
@@ -101,9 +96,9 @@ Scalar divide(Lowering *lower, ExprKind kind, Scalar a, Scalar b, bool is_signed
     if (kind == EXPR_DIVIDE && divisors.low == divisors.high && is_power_of_two(divisors.low))
         return divide_signed_by_shift(lower, a, divisors.low);
     Value *b_negative = is_negative(lower, b);
-    Scalar divisor = magnitude(lower, b, b_negative);
+    Scalar divisor = magnitude(lower, b);
     Value *a_negative = is_negative(lower, a);
-    Scalar result = divide_unsigned(lower, kind, magnitude(lower, a, a_negative), divisor);
+    Scalar result = divide_unsigned(lower, kind, magnitude(lower, a), divisor);
     if (kind == EXPR_MODULO)
         return negate_if(lower, a_negative, result);
     Value *signs_differ = build_op(builder, OP_XOR, a_negative, b_negative, NULL);

@@ -52,10 +52,29 @@ static Scalar lower_binary(Lowering *lower, const Expr *expr) {
     }
 }
 
+/* The distance between two bytes is a byte. */
+static Scalar lower_magnitude(Lowering *lower, const Expr *expr) {
+    if (expr->kind != EXPR_SUBTRACT || expr->type->size == 1)
+        return magnitude(lower, lower_value(lower, expr));
+    Scalar right = lower_value(lower, expr->right);
+    Scalar left = lower_value(lower, expr->left);
+    if (!fits_byte(left) || !fits_byte(right))
+        return magnitude(lower, subtract(lower, left, right));
+    Builder *builder = &lower->builder;
+    Scalar difference = {build_sub(builder, left.low, right.low), NULL};
+    Value *borrows = build_not(builder, build_ge(builder, left.low, right.low));
+    return resize(lower, negate_if(lower, borrows, difference), false, 2);
+}
+
 static Scalar lower_extreme(Lowering *lower, const Expr *expr) {
     Scalar left = lower_value(lower, expr->left);
     Scalar right = lower_value(lower, expr->right);
     bool is_min = expr->kind == EXPR_MIN, is_signed = expr->type->is_signed;
+    if (left.high &&
+        ((fits_byte(left) && fits_byte(right)) || (is_signed && fits_shortint(left) && fits_shortint(right)))) {
+        is_signed = !fits_byte(left) || !fits_byte(right);
+        left.high = right.high = NULL;
+    }
     int slot = new_slot(lower);
     write_slot(lower, slot, left);
     Fork keeps_left = new_fork(lower, CHANCE_UNKNOWN);
@@ -64,11 +83,11 @@ static Scalar lower_extreme(Lowering *lower, const Expr *expr) {
         write_slot(lower, slot, right);
     leave_to(lower, keeps_left.if_true);
     enter(lower, keeps_left.if_true);
-    Scalar result = read_slot(lower, slot, expr->type->size);
+    Scalar result = read_slot(lower, slot, scalar_size(left));
     /* A loop up to min(Count, 8) has a known bound. */
     if (is_min && !is_signed && !result.high)
         limit_merged(lower, result.low, MIN(left.low->range.high, right.low->range.high));
-    return result;
+    return resize(lower, result, is_signed, expr->type->size);
 }
 
 static Value *load_string_byte(Lowering *lower, Scalar string, Value *position) {
@@ -122,10 +141,7 @@ Scalar lower_value(Lowering *lower, const Expr *expr) {
         Scalar mask = scalar_constant(lower, expr->type->kind == TYPE_BOOLEAN ? 1 : -1, expr->type->size);
         return combine(lower, OP_XOR, lower_value(lower, expr->left), mask);
     }
-    case EXPR_ABS: {
-        Scalar value = lower_value(lower, expr->left);
-        return expr->type->is_signed ? negate_if(lower, is_negative(lower, value), value) : value;
-    }
+    case EXPR_ABS: return expr->type->is_signed ? lower_magnitude(lower, expr->left) : lower_value(lower, expr->left);
     case EXPR_ADD:
     case EXPR_SUBTRACT:
     case EXPR_MULTIPLY:

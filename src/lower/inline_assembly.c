@@ -19,16 +19,11 @@ static Operand name_routine(Lowering *lower, Routine *routine, Span span) {
     return (Operand){.symbol.function = function};
 }
 
-static Operand name_variable(Lowering *lower, Variable *variable, Span span) {
+static Operand name_variable(Lowering *lower, Variable *variable) {
     if (variable->storage == STORAGE_SUPPLIED && is_scalar(variable->type))
         return (Operand){.number = supplied_constant(lower, variable)->value};
     Place place = lower_place(lower, &(Expr){.kind = EXPR_VARIABLE, .variable = variable});
-    if (place.index.low || place.memory->object_count > 1) {
-        diag_error(lower->diag, span, E_ASM_REFERENCE, "'%s' stands for a place that has no fixed address",
-                   variable->name);
-        diag_fix(lower->diag, "copy it to a local variable, and name that in the assembly");
-        return (Operand){0};
-    }
+    assert(!place.index.low && place.memory->object_count == 1);
     Object *object = memory_object(lower, place.memory, 0);
     object->is_pinned = true;
     object->is_set_before_use = false;
@@ -42,8 +37,8 @@ void lower_assembly(Lowering *lower, const Stmt *stmt) {
     FOR_EACH (AsmLine, line, stmt->assembly->lines) {
         if (line.mnemonic && line.symbol >= 0) {
             AsmName name = stmt->symbols.items[line.symbol];
-            Operand operand = name.routine ? name_routine(lower, name.routine, line.span)
-                                           : name_variable(lower, name.variable, line.span);
+            Operand operand =
+                name.routine ? name_routine(lower, name.routine, line.span) : name_variable(lower, name.variable);
             line.number += operand.number;
             line.symbol = -1;
             if (operand.symbol.object || operand.symbol.function) {

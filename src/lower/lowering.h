@@ -148,6 +148,8 @@ Scalar scalar_constant(const Lowering *lower, int number, int size);
 static inline int scalar_size(Scalar value) { return value.high ? 2 : 1; }
 static inline Value *top_byte(Scalar value) { return value.high ? value.high : value.low; }
 static inline bool fits_byte(Scalar value) { return !value.high || value.high->range.high == 0; }
+/* Whether a word is known to be its low byte, sign-extended. */
+bool fits_shortint(Scalar value);
 /* What is known of its value. */
 Interval scalar_interval(Scalar value, bool is_signed);
 /* Its unsigned value, or -1 when that is not constant. */
@@ -160,6 +162,8 @@ Value *add_carries(Lowering *lower, Scalar a, Scalar b);
 Scalar subtract(Lowering *lower, Scalar a, Scalar b);
 Scalar negate(Lowering *lower, Scalar value);
 Scalar negate_if(Lowering *lower, Value *condition, Scalar value);
+/* Of a signed value, as an unsigned one. */
+Scalar magnitude(Lowering *lower, Scalar value);
 Value *is_negative(Lowering *lower, Scalar value);
 Value *is_zero(Lowering *lower, Scalar value);
 /* Says that a byte just read from a slot at the head of a join is at most `most`. */

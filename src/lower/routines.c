@@ -101,7 +101,7 @@ Object *result_high(Lowering *lower, const Routine *routine, bool in_nmi) {
     return *object;
 }
 
-static Binding *bind(Lowering *lower, const Variable *variable, Binding binding) {
+static Binding *set_binding(Lowering *lower, const Variable *variable, Binding binding) {
     Binding *bound = &variable_facts(lower, variable)->binding;
     *bound = binding;
     return bound;
@@ -109,9 +109,9 @@ static Binding *bind(Lowering *lower, const Variable *variable, Binding binding)
 
 static Binding *bind_local(Lowering *lower, const Variable *variable) {
     if (is_scalar(variable->type) && !variable->is_referenced && !is_exposed(variable))
-        return bind(lower, variable, (Binding){.kind = BOUND_SLOT, .slot = new_slot(lower)});
+        return set_binding(lower, variable, (Binding){.kind = BOUND_SLOT, .slot = new_slot(lower)});
     Memory *memory = variable_memory(lower, variable, lower->builder.function->in_nmi);
-    return bind(lower, variable, (Binding){.kind = BOUND_PLACE, .place = whole_place(memory)});
+    return set_binding(lower, variable, (Binding){.kind = BOUND_PLACE, .place = whole_place(memory)});
 }
 
 static void bind_parameter(Lowering *lower, const Variable *parameter, const Binding *argument) {
@@ -119,7 +119,7 @@ static void bind_parameter(Lowering *lower, const Variable *parameter, const Bin
     if (argument->kind == BOUND_VALUE && needs_home)
         write_binding(lower, bind_local(lower, parameter), argument->value);
     else
-        bind(lower, parameter, *argument);
+        set_binding(lower, parameter, *argument);
 }
 
 static void start_local(Lowering *lower, const Variable *local) {

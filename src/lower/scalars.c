@@ -19,6 +19,14 @@ Interval scalar_interval(Scalar value, bool is_signed) {
     return (Interval){interval.low - 2 * half, interval.high - 2 * half};
 }
 
+bool fits_shortint(Scalar value) {
+    if (!value.high)
+        return false;
+    Interval interval = scalar_interval(value, true);
+    return (value.high->op == OP_SIGN && ir_resolve(value.high->args[0]) == ir_resolve(value.low)) ||
+           (interval.low >= -128 && interval.high <= 127);
+}
+
 int scalar_number(Scalar value) {
     Interval interval = scalar_interval(value, false);
     return interval.low == interval.high ? interval.low : -1;
@@ -70,6 +78,12 @@ Scalar negate_if(Lowering *lower, Value *condition, Scalar value) {
     leave_to(lower, fork.if_false);
     enter(lower, fork.if_false);
     return read_slot(lower, slot, scalar_size(value));
+}
+
+Scalar magnitude(Lowering *lower, Scalar value) {
+    if (fits_shortint(value))
+        return resize(lower, magnitude(lower, (Scalar){value.low, NULL}), false, 2);
+    return negate_if(lower, is_negative(lower, value), value);
 }
 
 Value *is_negative(Lowering *lower, Scalar value) {

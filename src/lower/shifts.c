@@ -75,9 +75,9 @@ Scalar shift_left(Lowering *lower, Scalar value, int count) {
 
 Scalar shift_right(Lowering *lower, Scalar value, int count, bool is_signed) {
     is_signed = is_signed && top_byte(value)->range.high >= 0x80;
-    bool is_extended = is_signed && value.high && value.high->op == OP_SIGN && value.high->args[0] == value.low;
-    if (fits_byte(value) || is_extended)
-        return (Scalar){byte_right(lower, value.low, count, is_signed), value.high};
+    if (fits_byte(value) || (is_signed && fits_shortint(value)))
+        return resize(lower, (Scalar){byte_right(lower, value.low, count, is_signed), NULL}, is_signed,
+                      scalar_size(value));
     if (count >= 8) {
         Value *low = byte_right(lower, value.high, count - 8, is_signed);
         return (Scalar){low, byte_right(lower, value.high, 8, is_signed)};

@@ -91,6 +91,11 @@ static void faults_are_explained(void **state) {
     expect_refusal(shell, "procedure Go; external; procedure Say(Text: string); external;", "", "E3214");
     expect_refusal(shell, "procedure Go; external; procedure Back; public; begin Go; end;",
                    "#include \"nespc.h\"\nvoid Go(void) { Back(); }\n", "E3205");
+    shell_write(shell, "tick.nsp",
+                "program Tick; procedure Go; external; procedure Back; public; begin end;\n"
+                "procedure Each; begin Go; end;\nbegin nes.on_vblank(Each);\n" START "end.\n");
+    RUN(shell, 1, "nespc tick.nsp --link logic.c");
+    assert_contains(shell->err, "E3204");
     RUN(shell, 1, "nespc main.nsp");
     assert_contains(shell->err, "E3213");
     RUN(shell, 1, "nespc main.nsp --link missing.c --link main.nsp");
