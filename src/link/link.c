@@ -1,6 +1,5 @@
-/* Compiles the linked files, links them with the stubs, and reads back what ld65 found. */
+/* Links the compiled files with the stubs, and reads back what ld65 found. */
 #include <string.h>
-#include <strings.h>
 
 #include "base/bitset.h"
 #include "base/embedded.h"
@@ -8,14 +7,14 @@
 #include "link/codes.h"
 #include "link/parts.h"
 
-enum { MAX_FILE_BYTES = 16 << 20, NO_FILE = -1 };
+enum { NO_FILE = -1 };
 
 struct Linker {
     Workshop workshop;
     Program *program;
     Foreign foreign;
     int argument_bytes;
-    StringList objects; /* the linked files, compiled; number N is named N.o */
+    StringList files, objects; /* file number N is compiled to N.o */
 };
 
 Foreign *link_foreign(Linker *linker) { return &linker->foreign; }
@@ -27,59 +26,6 @@ static const char *embedded_text(const char *path) {
     return file->text;
 }
 
-/* Passes the tool's own errors and warnings on. */
-static bool run_tool(Workshop *workshop, Span span, const char *const *arguments, const char *subject) {
-    bool succeeded = false;
-    const char *output = workshop_run(workshop, arguments, &succeeded);
-    if (!output || (succeeded && !*output))
-        return succeeded;
-    if (succeeded)
-        diag_warning(workshop->diag, span, W_LINKED_CODE, "%s warns about '%s':\n%s", arguments[0], subject, output);
-    else
-        diag_error(workshop->diag, span, E_LINK_FAILED, "%s refused '%s':\n%s", arguments[0], subject, output);
-    diag_fix(workshop->diag, "correct what %s reports", arguments[0]);
-    return succeeded;
-}
-
-static bool assemble(Workshop *workshop, Span span, const char *source, const char *object, const char *subject) {
-    return run_tool(workshop, span, (const char *[]){"ca65", "-t", "none", "-o", object, source, NULL}, subject);
-}
-
-static bool build_object(Linker *linker, SettingValue setting) {
-    Workshop *workshop = &linker->workshop;
-    Arena *arena = workshop->arena;
-    const Source *beside = setting.span.source ? setting.span.source : linker->program->sources.items[0];
-    const char *path = path_beside(arena, beside->path, setting.text), *extension = path_extension(path);
-    const char *name = arena_format(arena, "%d.o", linker->objects.count), *object = workshop_path(workshop, name);
-    FOR_EACH (const char *, other, linker->program->assets->files)
-        if (!strcmp(path_resolve(arena, other), path_resolve(arena, path)))
-            return true;
-    PUSH(arena, linker->objects, object);
-    PUSH(arena, linker->program->assets->files, path);
-
-    Bytes contents;
-    int problem = read_file(arena, path, MAX_FILE_BYTES, &contents);
-    if (problem) {
-        diag_error(workshop->diag, setting.span, E_LINK_FILE, "cannot read '%s': %s", path, strerror(problem));
-        diag_fix(workshop->diag, "check the path, which starts from the folder of the Pascal source");
-        return false;
-    }
-    const char *operand = path[0] == '-' || path[0] == '@' ? arena_format(arena, "./%s", path) : path;
-    if (!strcasecmp(extension, ".o"))
-        return workshop_write(workshop, name, contents.items, contents.count);
-    if (!strcasecmp(extension, ".s") || !strcasecmp(extension, ".asm"))
-        return assemble(workshop, setting.span, operand, object, path);
-    if (strcasecmp(extension, ".c") != 0) {
-        diag_error(workshop->diag, setting.span, E_LINK_FILE, "'%s' is not a kind of file that can be linked", path);
-        diag_fix(workshop->diag, "link a .c, .s or .o file");
-        return false;
-    }
-    const char *compiled = workshop_path(workshop, "compiled.s");
-    const char *arguments[] = {"cc65", "-t", "none", "-Oirs", "-I", workshop->folder, "-o", compiled, operand, NULL};
-    return run_tool(workshop, setting.span, arguments, path) &&
-           assemble(workshop, setting.span, compiled, object, path);
-}
-
 static void report_missing(Linker *linker, const Routine *routine) {
     Workshop *workshop = &linker->workshop;
     const char *name = c_name(workshop->arena, routine->name);
@@ -87,6 +33,19 @@ static void report_missing(Linker *linker, const Routine *routine) {
                routine->name);
     diag_fix(workshop->diag, "link one that defines '%s' in C or exports '_%s', spelt exactly so: {$link 'file.c'}",
              name, name);
+}
+
+/* ld65 knows each file by the path of its object. */
+static const char *with_real_names(const Linker *linker, const char *output) {
+    Arena *arena = linker->workshop.arena;
+    FOR_EACH (const char *, object, linker->objects) {
+        Text text = {0};
+        for (const char *found; (found = strstr(output, object)); output = found + strlen(object))
+            text_format(arena, &text, "%.*s%s", (int)(found - output), output, linker->files.items[object_at]);
+        text_format(arena, &text, "%s", output);
+        output = text.items;
+    }
+    return output;
 }
 
 static void report_link_failure(Linker *linker, const char *output) {
@@ -99,8 +58,10 @@ static void report_link_failure(Linker *linker, const char *output) {
     }
     if (workshop->diag->error_count > old_error_count)
         return;
-    diag_error(workshop->diag, workshop->span, E_LINK_FAILED, "ld65 cannot link the program:\n%s", output);
-    diag_fix(workshop->diag, "define each name once, in a linked file or as `public` in Pascal");
+    diag_error(workshop->diag, workshop->span, E_LINK_FAILED, "ld65 cannot link the program:\n%s",
+               with_real_names(linker, output));
+    diag_fix(workshop->diag,
+             "correct what it reports; each name needs one definition, in a linked file or as `public` in Pascal");
 }
 
 /* Leaves `code`, `labels` and `map` in the workshop. */
@@ -112,8 +73,9 @@ static bool run_linker(Linker *linker, const int addresses[FOREIGN_AREA_COUNT], 
     text_format(arena, &stubs, "%s", embedded_text("runtime/link.s"));
     write_stubs(arena, &stubs, &linker->foreign, linker->argument_bytes, image);
     const char *object = workshop_path(workshop, "stubs.o");
+    const char *source = workshop_path(workshop, "stubs.s");
     if (!workshop_write(workshop, "stubs.s", stubs.items, stubs.count) ||
-        !assemble(workshop, workshop->span, workshop_path(workshop, "stubs.s"), object, "the stubs"))
+        !build_object(workshop, workshop->span, source, "stubs.o"))
         return false;
 
     StringList arguments = {0};
@@ -135,7 +97,7 @@ static bool run_linker(Linker *linker, const int addresses[FOREIGN_AREA_COUNT], 
     if (output && !succeeded)
         report_link_failure(linker, output);
     if (succeeded && *output && !image) {
-        diag_warning(workshop->diag, workshop->span, W_LINKED_CODE, "ld65 warns:\n%s", output);
+        diag_warning(workshop->diag, workshop->span, W_LINKED_CODE, "ld65 warns:\n%s", with_real_names(linker, output));
         diag_fix(workshop->diag, "correct what ld65 reports");
     }
     return succeeded;
@@ -247,6 +209,22 @@ static bool measure(Linker *linker) {
     return true;
 }
 
+/* A file that is named twice is linked once. */
+static bool add_file(Linker *linker, SettingValue setting) {
+    Workshop *workshop = &linker->workshop;
+    Arena *arena = workshop->arena;
+    const Source *beside = setting.span.source ? setting.span.source : linker->program->sources.items[0];
+    const char *path = path_beside(arena, beside->path, setting.text), *resolved = path_resolve(arena, path);
+    FOR_EACH (const char *, other, linker->files)
+        if (!strcmp(other, resolved))
+            return true;
+    const char *name = arena_format(arena, "%d.o", linker->objects.count);
+    PUSH(arena, linker->files, resolved);
+    PUSH(arena, linker->objects, workshop_path(workshop, name));
+    PUSH(arena, linker->program->assets->files, path);
+    return build_object(workshop, setting.span, path, name);
+}
+
 static bool build_objects(Linker *linker, const SettingValues *files) {
     Workshop *workshop = &linker->workshop;
     Text header = link_header(workshop->arena, linker->program);
@@ -256,7 +234,7 @@ static bool build_objects(Linker *linker, const SettingValues *files) {
         return false;
     bool succeeded = true;
     FOR_EACH (SettingValue, file, *files) {
-        succeeded &= build_object(linker, file);
+        succeeded &= add_file(linker, file);
         if (!succeeded && LAST(workshop->diag->list).code == E_LINK_TOOL)
             break;
     }

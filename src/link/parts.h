@@ -2,6 +2,8 @@
 #pragma once
 #include "link/link.h"
 
+enum { MAX_FILE_BYTES = 16 << 20 };
+
 /* A temporary folder in which cc65's tools run. */
 typedef struct {
     Arena *arena;
@@ -19,6 +21,9 @@ const char *workshop_path(Workshop *workshop, const char *name);
 bool workshop_write(Workshop *workshop, const char *name, const void *data, size_t size);
 /* `arguments` ends with NULL. Gives what the tool printed, or NULL after reporting that it could not be started. */
 const char *workshop_run(Workshop *workshop, const char *const *arguments, bool *succeeded);
+
+/* Turns a .c, .s or .o file into the object file `name` in the workshop. `span` is what asked for it. */
+bool build_object(Workshop *workshop, Span span, const char *path, const char *name);
 
 /* A Pascal name as C knows it. */
 const char *c_name(Arena *arena, const char *name);

@@ -47,12 +47,13 @@ static void records_and_arrays_cross_by_pointer(void **state) {
                 "begin Value := Value * 2 + Point.X; end;\n"
                 "begin\n" START "    Shared[2].X := 9; Push(Points[3], List);\nend.\n");
     shell_write(shell, "logic.c",
-                "#include <nespc.h>\n"
+                "\xEF\xBB\xBF#include <nespc.h>\r\n#include \"local.h\"\r\n"
                 "void Push(TPoint *point, const unsigned by[3]) {\n"
-                "    point->X = by[0] + by[2];\n"
+                "    point->X = by[0] + by[LAST];\n"
                 "    Twice(&point->X, &Shared[1]);\n"
                 "    point->Mood = Shared[0].Mood = Angry;\n"
                 "}\n");
+    shell_write(shell, "local.h", "#define LAST 2\n");
     play(shell, "wait 3\nexpect Points[3].X = 611\nexpect Points[3].Mood = Angry\nexpect Shared[1].Mood = Angry\n");
 }
 
@@ -73,6 +74,20 @@ static void assembly_and_objects_link(void **state) {
     play(shell, "wait 3\nexpect Got = 125\n");
 }
 
+static void c_can_own_the_frame_loop(void **state) {
+    Shell *shell = *state;
+    shell_write(shell, "main.nsp",
+                "program Main; {$link 'logic.c'}\n"
+                "var Digits: array[0..7] of byte; public;\n"
+                "procedure Loop; external;\n"
+                "function NextPad: byte; public; begin nes.wait_frame; Result := nes.controller(1); end;\n"
+                "begin\n" START "    Loop;\nend.\n");
+    shell_write(shell, "logic.c",
+                "#include <stdlib.h>\n#include \"nespc.h\"\n"
+                "void Loop(void) { int sum = 0; for (;;) itoa(sum += NextPad(), (char *)Digits, 10); }\n");
+    play(shell, "hold right 2\nwait 2\nexpect Digits[0] = '2'\nexpect Digits[1] = '5'\nexpect Digits[2] = '6'\n");
+}
+
 static void expect_refusal(Shell *shell, const char *declarations, const char *c_text, const char *part) {
     shell_write(shell, "main.nsp",
                 arena_format(&shell->arena, "program Main;\n%s\nbegin\n" START "    Go;\nend.\n", declarations));
@@ -86,7 +101,7 @@ static void faults_are_explained(void **state) {
     Shell *shell = *state;
     const char *go = "procedure Go; external;";
     expect_refusal(shell, go, "void go(void) {}\n", "main.nsp:2:11: error E3213");
-    expect_refusal(shell, go, "void Go(void) {\n oops; }\n", "logic.c(2)");
+    expect_refusal(shell, go, "void Go(void) {\n oops; }\n", "logic.c:2:1: error E3212");
     expect_refusal(shell, go, "void Other(void);\nvoid Go(void) { Other(); }\n", "_Other");
     expect_refusal(shell, "procedure Go; external; procedure Say(Text: string); external;", "", "E3214");
     expect_refusal(shell, "procedure Go; external; procedure Back; public; begin Go; end;",
@@ -107,9 +122,8 @@ static void faults_are_explained(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        SHELL_TEST(scalars_cross_both_ways),
-        SHELL_TEST(records_and_arrays_cross_by_pointer),
-        SHELL_TEST(assembly_and_objects_link),
+        SHELL_TEST(scalars_cross_both_ways),   SHELL_TEST(records_and_arrays_cross_by_pointer),
+        SHELL_TEST(assembly_and_objects_link), SHELL_TEST(c_can_own_the_frame_loop),
         SHELL_TEST(faults_are_explained),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
