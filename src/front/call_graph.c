@@ -58,12 +58,8 @@ static void reject_in_vblank(Checker *c, const Routine *routine, MainThreadUse u
     const char *where = routine == callback
                             ? say(c, "'%s' is the VBlank callback", callback->name)
                             : say(c, "the VBlank callback '%s' reaches '%s'", callback->name, routine->name);
-    if (use.builtin)
-        reject(c, use.span, E_IN_VBLANK, say(c, "'nes.%s' is for the main thread, but %s", use.builtin, where),
-               "call it from the update callback instead");
-    else
-        reject(c, use.span, E_IN_VBLANK, say(c, "this loop has no bound on its time, but %s", where),
-               "use a 'for' loop, or move the work to the update callback");
+    reject(c, use.span, E_IN_VBLANK, say(c, "'nes.%s' is for the main thread, but %s", use.builtin, where),
+           "call it from the update callback instead");
 }
 
 static void check_vblank_code(Checker *c) {

@@ -77,7 +77,7 @@ typedef struct {
 
 typedef struct {
     Span span;
-    const char *builtin; /* NULL for a loop with no bound */
+    const char *builtin;
 } MainThreadUse;
 
 /* The checker's notes on a routine. */

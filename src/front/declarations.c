@@ -77,8 +77,13 @@ void declare_all(Checker *c, Scope *scope, const DeclarationList *declarations) 
 
 static const Expr *untyped_value(Checker *c, const Symbol *symbol) {
     int variables_before = c->program->variables.count;
+    Node *node = sole_item(symbol->declaration->value);
+    if (node->kind == NODE_TUPLE)
+        return reject(
+            c, node->span, E_INITIAL_VALUE, "a table needs a type",
+            say(c, "write it like '%s: array[0..%d] of byte = (...)'", symbol->spelling, MAX(node->list.count - 1, 0)));
     c->at.is_exact = true;
-    Expr *value = require_constant(c, check_operand(c, symbol->declaration->value, NULL), "a constant's value");
+    Expr *value = require_constant(c, check_operand(c, node, NULL), "a constant's value");
     /* The table that an asset constant has just made takes this name. */
     if (value->kind == EXPR_VARIABLE && value->variable->id >= variables_before &&
         value->variable->span.offset == value->span.offset) {

@@ -48,6 +48,8 @@ static const char *mismatch_fix(Checker *c, const Type *actual, const Type *want
         return "compare it, as in 'X <> 0'";
     if (wanted->kind == TYPE_INTEGER && (actual->kind == TYPE_BOOLEAN || actual->kind == TYPE_ENUM))
         return "write 'ord(...)' for its number";
+    if (wanted == c->loose.exact && actual->size == 1 && actual != c->loose.set)
+        return "write 'byte(...)' for its number";
     if (wanted == c->types.frame || wanted == c->types.animation)
         return "an animation is named like 'hero.walk', and its frames like 'hero.walk_0'";
     if (wanted->kind == TYPE_SPRITE || wanted->kind == TYPE_METASPRITE)

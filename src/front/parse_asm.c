@@ -210,6 +210,10 @@ Node *parse_asm(Parser *p) {
             p->is_lost = p->has_given_up;
         }
     }
+    if (at(p, TOKEN_END_OF_FILE))
+        structure_error(p, "'end'",
+                        arena_format(p->arena, "close the 'asm' of line %d; an 'end' after ';' is part of a comment",
+                                     span_line(block->span)));
     p->lexer.in_asm = false;
     expect_end(p, block->span);
     return block;

@@ -73,14 +73,25 @@ static Node *parse_dimensions(Parser *p, DeclarationList *scope) {
     return node;
 }
 
-static bool is_section_word(Word word) {
-    return word == WORD_TYPE || word == WORD_CONST || word == WORD_VAR || word == WORD_PROCEDURE ||
-           word == WORD_FUNCTION || word == WORD_BEGIN;
+/* A reserved word that is being declared, by mistake, as in `Type: byte`. */
+static bool at_misused_word(const Parser *p) {
+    if (!is_reserved(p->token.word))
+        return false;
+    TokenKind next = peek(p).kind;
+    return next == TOKEN_COLON || next == TOKEN_COMMA || next == TOKEN_EQUAL;
+}
+
+/* Also while lost. */
+static bool at_section(const Parser *p) {
+    Word word = p->token.word;
+    return (word == WORD_TYPE || word == WORD_CONST || word == WORD_VAR || word == WORD_PROCEDURE ||
+            word == WORD_FUNCTION || word == WORD_BEGIN) &&
+           !at_misused_word(p);
 }
 
 static Node *parse_record(Parser *p, DeclarationList *scope) {
     Node *node = take_node(p, NODE_RECORD);
-    while (at_name(p)) {
+    while (at_name(p) || (!p->is_lost && at_misused_word(p))) {
         int first = node->list.count;
         do {
             Node *field = expect_name(p, "a field's name");
@@ -96,7 +107,8 @@ static Node *parse_record(Parser *p, DeclarationList *scope) {
     }
     if (!accept_word(p, WORD_END)) {
         expected(p, "a field or 'end'", "write fields like 'X, Y: byte;' and close the record with 'end'");
-        while (p->token.word != WORD_END && !is_section_word(p->token.word) && p->token.kind != TOKEN_END_OF_FILE)
+        while ((p->token.word != WORD_END || at_misused_word(p)) && !at_section(p) &&
+               p->token.kind != TOKEN_END_OF_FILE)
             skip_token(p);
     }
     return node;
@@ -119,6 +131,8 @@ static Node *choose_type(Parser *p, DeclarationList *scope) {
         return start_node(p, NODE_ERROR);
     }
     Node *name = take_node(p, NODE_NAME);
+    if (at(p, TOKEN_OPEN_BRACKET) && !p->token.starts_line)
+        syntax_error(p, "a type's name takes no size", "write a plain 'string', or 'array[0..7] of byte'");
     if (!at(p, TOKEN_DOT))
         return name;
     Node *dot = take_operator(p, NODE_DOT, name);
@@ -164,10 +178,8 @@ static void parse_constant(Parser *p, DeclarationList *list, const Attributes *a
     if (!declaration->type || !find_attribute(attributes, "supplied")) {
         if (!accept(p, TOKEN_EQUAL))
             expected(p, "'='", "declare a constant like 'Speed = 2;' or 'Speed: byte = 2;'");
-        declaration->value = declaration->type ? parse_initial_value(p) : parse_expression(p);
+        declaration->value = parse_initial_value(p);
     }
-    if (!declaration->type && at(p, TOKEN_COMMA))
-        syntax_error(p, "a table needs a type", "write it like 'Table: array[0..2] of byte = (1, 2, 3);'");
     expect_semicolon(p);
 }
 
@@ -218,7 +230,7 @@ static void recover_declaration(Parser *p, int start) {
     int depth = 0;
     for (Token token = next_token(&again); token.span.offset < p->token.span.offset; token = next_token(&again))
         depth += (token.kind == TOKEN_OPEN) - (token.kind == TOKEN_CLOSE);
-    for (bool is_over = false; !is_over && !is_section_word(p->token.word) && p->token.kind != TOKEN_END_OF_FILE;) {
+    for (bool is_over = false; !is_over && !at_section(p) && p->token.kind != TOKEN_END_OF_FILE;) {
         depth += p->token.kind == TOKEN_OPEN || p->token.word == WORD_RECORD;
         depth -= p->token.kind == TOKEN_CLOSE || p->token.word == WORD_END;
         is_over = p->token.kind == TOKEN_SEMICOLON && depth <= 0;
@@ -269,7 +281,7 @@ static void recover_header(Parser *p, Declaration *routine, int start) {
     routine->is_broken = true;
     doubt_names(p, start);
     while (p->token.kind != TOKEN_END_OF_FILE && p->token.word != WORD_BEGIN &&
-           !(p->token.starts_line && is_section_word(p->token.word)))
+           !(p->token.starts_line && at_section(p)))
         skip_token(p);
     p->is_lost = p->has_given_up;
 }
@@ -358,7 +370,9 @@ static void skip_to_routine(Parser *p) {
 static void parse_declarations(Parser *p, DeclarationList *list, bool is_local, bool is_interface) {
     for (Word section = WORD_NONE; !p->is_lost;) {
         Attributes attributes = parse_attributes(p);
-        if (at_word(p, WORD_TYPE) || at_word(p, WORD_CONST) || at_word(p, WORD_VAR)) {
+        if (section && (at_declared_name(p) || at(p, TOKEN_ERROR) || at_misused_word(p))) {
+            parse_entry(p, section, list, attributes);
+        } else if (at_word(p, WORD_TYPE) || at_word(p, WORD_CONST) || at_word(p, WORD_VAR)) {
             section = p->token.word;
             advance(p);
             if (!attributes.count)
@@ -369,10 +383,6 @@ static void parse_declarations(Parser *p, DeclarationList *list, bool is_local, 
             parse_routine(p, list, attributes, is_interface);
             if (p->is_lost)
                 skip_to_routine(p);
-        } else if (section && (at_declared_name(p) || at(p, TOKEN_ERROR) ||
-                               (at(p, TOKEN_NAME) && !at_word(p, WORD_BEGIN) && peek(p).kind == TOKEN_COLON &&
-                                is_reserved(p->token.word)))) {
-            parse_entry(p, section, list, attributes);
         } else {
             break;
         }
@@ -429,7 +439,8 @@ static void parse_program(Parser *p) {
                             : "look above for an 'end' too many, or start the main block with 'begin'");
         return;
     }
-    p->errors_before = p->diag->error_count;
+    /* After routines that do not match up, this block may be the rest of one of them. */
+    p->errors_before = p->module->is_damaged ? -1 : p->diag->error_count;
     p->module->body = parse_block(p);
 }
 

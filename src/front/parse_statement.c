@@ -136,7 +136,8 @@ static Node *parse_for(Parser *p) {
     Node *node = take_node(p, NODE_FOR);
     int start = p->token.span.offset;
     node->left = parse_designator(p);
-    expect(p, TOKEN_ASSIGN, ":=");
+    if (!accept(p, TOKEN_ASSIGN))
+        expected(p, "':='", "write the loop like 'for I := 0 to 9 do'");
     Node *range = start_node(p, NODE_RANGE);
     range->left = parse_expression(p);
     node->value = accept_word(p, WORD_DOWNTO);

@@ -98,14 +98,21 @@ Symbol *lookup_type(Checker *c, const Node *node) {
     return resolved(c, find_visible(c, node->name, true), node);
 }
 
+/* A variable of such a type is naturally named after its asset. */
+static bool leaves_asset_visible(const Checker *c, const Type *type) {
+    while (type->kind == TYPE_ARRAY)
+        type = type->element;
+    return type == c->types.metasprite || type == c->types.frame || type == c->types.animation;
+}
+
 /* Whether the symbol's own fields take precedence in `symbol.b`. */
 static bool hides_qualifiers(Checker *c, Symbol *symbol, const Node *dot) {
     if (symbol->progress == UNRESOLVED && (symbol->kind == SYMBOL_VARIABLE || symbol->kind == SYMBOL_CONSTANT))
         resolved(c, symbol, dot);
     if (symbol->kind == SYMBOL_VARIABLE)
-        return symbol->variable && symbol->variable->type != c->types.metasprite;
+        return symbol->variable && !leaves_asset_visible(c, symbol->variable->type);
     if (symbol->kind == SYMBOL_FIELD)
-        return symbol->variable->type->fields.items[symbol->field].type != c->types.metasprite;
+        return !leaves_asset_visible(c, symbol->variable->type->fields.items[symbol->field].type);
     return symbol->kind == SYMBOL_CONSTANT && symbol->value && find_field(c, symbol->value->type, dot->name) >= 0;
 }
 

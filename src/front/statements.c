@@ -72,7 +72,6 @@ static void check_if(Checker *c, const Node *node) {
 
 static void check_loop(Checker *c, const Node *node) {
     Stmt *statement = emit(c, node->kind == NODE_WHILE ? STMT_WHILE : STMT_REPEAT, node->span);
-    note_main_thread_use(c, node->span, NULL);
     if (node->kind == NODE_REPEAT)
         check_loop_body(c, node->right, &statement->body);
     statement->value = check_as(c, node->left, c->types.boolean);
