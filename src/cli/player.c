@@ -47,13 +47,13 @@ static void stop(void *context, Console *console) {
 }
 
 const Console *player_memory(Player *player) {
-    enum { LONGEST_UPDATE_FRAMES = 120 };
+    enum { LONGEST_UPDATE_FRAMES = 30 };
     if (player->console->figures.idle)
         return player->console;
     Console *copy = copy_console(player);
     copy->on_wait = stop;
     console_run_cycles(copy, LONGEST_UPDATE_FRAMES * region_frame_cycles(copy->region));
-    return copy;
+    return copy->stopped ? copy : player->console;
 }
 
 bool was_slow_frame(const Console *console) {

@@ -111,11 +111,13 @@ static void a_game_with_no_room_for_checks_is_still_tested(void **state) {
     Shell *shell = *state;
     shell_write(shell, "a.test", "wait 2\nexpect Sum > 0\n");
     shell_write(shell, "generate",
-                "echo 'program Full; const T: array[0..31899] of byte = (1'; seq 31899 | awk '{print \",\" int(rand() "
-                "* 256)}'\n"
+                "echo \"program Full; const T: array[0..$1] of byte = (1\"\n"
+                "seq $1 | awk '{print \",\" int(rand() * 256)}'\n"
                 "echo '); var At: word = 0; Sum: word = 0; procedure U; begin inc(Sum, T[At]); inc(At); end;'\n"
                 "echo 'begin nes.on_update(U); nes.run; end.'\n");
-    RUN(shell, 0, "sh generate > main.nsp; nespc test");
+    RUN(shell, 0,
+        "sh generate 1000 > main.nsp; used=$(nespc main.nsp -Os | grep -o 'ROM [0-9]*' | cut -c5-)\n"
+        "sh generate $((1000 + 32768 - used - 100)) > main.nsp; nespc test");
     assert_contains(shell->err, "warning W7006");
 }
 
