@@ -198,13 +198,14 @@ static void a_frame_takes_scattered_tiles_or_two_rows(void **state) {
     for (int reads_tiles = 0; reads_tiles < 2; reads_tiles++) {
         Stage *stage = start(*state, reads_tiles, false, NULL);
         Rig *rig = stage->rig;
+        rig_turn_frame(rig);
         for (int pattern = 0; pattern < 3; pattern++) {
             int frame = rig->console->frame;
             RIG_DO(rig, PALETTES, pattern, 0, 0);
             for (int i = 0; i < (pattern ? 2 * MAP_COLUMNS : QUEUED_TILES); i++) {
                 int column = pattern ? i % MAP_COLUMNS : i, row = pattern ? 7 + i / MAP_COLUMNS * pattern : i;
-                RIG_DO(rig, SET_TILE, column, row, i + pattern);
-                put(stage, column, row, i + pattern);
+                RIG_DO(rig, SET_TILE, column, row, 1 + i + pattern);
+                put(stage, column, row, 1 + i + pattern);
             }
             assert_false(RIG_DO(rig, OVERFLOWED, 0));
             check_nametable(stage);
@@ -224,7 +225,7 @@ static void a_full_queue_stays_within_the_computed_worst_case(void **state) {
         RIG_DO(rig, PALETTES, length % 5, length, 0);
         int room = 3 * QUEUED_TILES;
         for (int i = 0; (room -= i % length ? 1 : 3) >= 0; i++)
-            RIG_DO(rig, SET_TILE, (i + i / length) % MAP_COLUMNS, (i + i / length) / MAP_COLUMNS, 1);
+            RIG_DO(rig, SET_TILE, (i + i / length) % MAP_COLUMNS, (i + i / length) / MAP_COLUMNS, length);
         assert_false(RIG_DO(rig, OVERFLOWED, 0));
         rig_turn_frame(rig);
         assert_in_range(rig->console->running.vblank_use, 1500, rig->build->cartridge.image->vblank_cycles);

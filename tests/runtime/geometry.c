@@ -27,7 +27,8 @@ static void rectangles(void **state) {
         "R[E].X := A; R[E].Y := B; R[E].Width := C; R[E].Height := D",
         "Output := ord(nes.collides(R[0], R[1])); Output := ord(nes.collides(R[1], R[0]))",
         "Output := ord(nes.point_in_rect(A, B, R[0]))",
-        ("nes.sprite_set_position($05, A, B); nes.sprite_bounds($05, C, D, E, F, R[0]); Output := R[0].X; "
+        ("nes.sprite_set_position($05, A, B); if odd(C) then nes.sprite_show($05) else nes.sprite_hide($05); "
+"nes.sprite_bounds($05, C, D, E, F, R[0]); Output := R[0].X; "
          "Output := R[0].Y; Output := R[0].Width; Output := R[0].Height"),
         NULL};
     Rig *rig = *state;
