@@ -6,7 +6,7 @@
 #pragma once
 #include "lower/supply.h"
 
-typedef enum { DRAW_PLACE, DRAW_TILES, DRAW_ATTRIBUTES, DRAW_STAMP, DRAW_JOBS } DrawJob;
+typedef enum { DRAW_MOVE, DRAW_TILES, DRAW_ATTRIBUTES, DRAW_STAMP, DRAW_JOBS } DrawJob;
 enum { FIRST_SHAPE = 1 };
 
 typedef struct {

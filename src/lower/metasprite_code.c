@@ -6,6 +6,7 @@
 
 enum { OAM_Y, OAM_TILE, OAM_ATTRIBUTES, OAM_X };
 enum { LAST_SPRITE_X = 248, SCREEN_HEIGHT = 240, LONGEST_CHAIN = 4, MOST_PARAMETERS = 6 };
+enum { FEWEST_WORTH_SKIPPING = 6, CHANCE_STILL = 35 };
 
 typedef struct {
     Supply *supply;
@@ -107,37 +108,150 @@ static void store_axis(Painter *painter, const Axis *axis, Value *distance) {
             }
 }
 
-/* Writes the positions and goes on to `placed`, or goes to `clipped`. With `all_or_nothing`, it has then written none.
- * Shapes that agree on Y share that code. */
-static void place_shapes(Painter *painter, Value *shape, Value *x, Value *y, Block *placed, Block *clipped,
-                         bool all_or_nothing) {
-    Builder *builder = &painter->builder;
-    Arena *arena = painter->supply->arena;
-    int count = painter->group->layouts.count * painter->drawing->flip_count;
+static int shape_count(const Painter *painter) { return painter->group->layouts.count * painter->drawing->flip_count; }
+
+static bool can_fit(const Axis *axis) { return axis->lowest <= axis->highest; }
+
+static BlockList dispatch_on_shape(Painter *painter, Value *shape, Block *otherwise) {
     BlockList starts = {0};
-    for (int i = 0; i < count; i++)
-        PUSH(arena, starts, new_block(builder));
-    dispatch(builder, shape, FIRST_SHAPE, &starts, clipped);
-    Table endings = {0};
-    for (int i = 0; i < count; i++) {
-        Axis across = find_axis(painter, i, OAM_X), down = find_axis(painter, i, OAM_Y);
-        builder->block = starts.items[i];
-        if (across.lowest > across.highest || down.lowest > down.highest) {
+    for (int i = 0; i < shape_count(painter); i++)
+        PUSH(painter->supply->arena, starts, new_block(&painter->builder));
+    dispatch(&painter->builder, shape, FIRST_SHAPE, &starts, otherwise);
+    return starts;
+}
+
+/* For each shape, the first that has the same positions in Y, whose code for them it shares. */
+static int *find_vertical_twins(const Painter *painter) {
+    Arena *arena = painter->supply->arena;
+    int *twins = NEW_ARRAY(arena, int, shape_count(painter));
+    Axis *axes = NEW_ARRAY(arena, Axis, shape_count(painter));
+    for (int i = 0; i < shape_count(painter); i++) {
+        axes[i] = find_axis(painter, i, OAM_Y);
+        while (memcmp(&axes[twins[i]], &axes[i], sizeof(Axis)) != 0)
+            twins[i]++;
+    }
+    return twins;
+}
+
+/* Moving an instance */
+
+typedef struct {
+    Value *instance, *x, *y;
+    Block *placed, *clipped;
+    const int *twins;
+    BlockList vertical_moves; /* by shape */
+} Move;
+
+static void store_anchor(Painter *painter, const Move *move, int field) {
+    Address address = runtime_address(painter->supply, field == OAM_X ? "AnchorX" : "AnchorY", 0);
+    address.index = move->instance;
+    build_store(&painter->builder, address, field == OAM_X ? move->x : move->y);
+}
+
+/* Skipping an axis that has not changed saves little for a few components, less than the test costs. */
+static bool skips_still_axes(const Painter *painter) { return painter->group->components >= FEWEST_WORTH_SKIPPING; }
+
+static void branch_on_change(Painter *painter, const Move *move, int field, Block *changed, Block *same) {
+    if (!skips_still_axes(painter)) {
+        build_jump(&painter->builder, changed);
+        return;
+    }
+    Value *anchor = load_element(painter, field == OAM_X ? "AnchorX" : "AnchorY", move->instance);
+    Value *is_same = build_op(&painter->builder, OP_EQ, field == OAM_X ? move->x : move->y, anchor, NULL);
+    store_anchor(painter, move, field);
+    build_branch(&painter->builder, is_same, same, changed, CHANCE_STILL);
+}
+
+static void move_across(Painter *painter, const Move *move) {
+    Builder *builder = &painter->builder;
+    BlockList starts = dispatch_on_shape(painter, load_element(painter, "Shapes", move->instance), move->clipped);
+    FOR_EACH (Block *, start, starts) {
+        Axis axis = find_axis(painter, start_at, OAM_X);
+        builder->block = start;
+        if (!can_fit(&axis)) {
+            build_jump(builder, move->clipped);
+            continue;
+        }
+        store_axis(painter, &axis, test_axis(builder, &axis, move->x, move->clipped));
+        branch_on_change(painter, move, OAM_Y, move->vertical_moves.items[start_at], move->placed);
+    }
+}
+
+static void move_only_down(Painter *painter, const Move *move) {
+    Builder *builder = &painter->builder;
+    Block *changed = new_block(builder), *first = move->vertical_moves.items[0];
+    branch_on_change(painter, move, OAM_Y, changed, move->placed);
+    builder->block = changed;
+    Value *shape = load_element(painter, "Shapes", move->instance);
+    bool all_agree = true;
+    FOR_EACH (Block *, target, move->vertical_moves)
+        all_agree &= target == first;
+    if (!all_agree) {
+        dispatch(builder, shape, FIRST_SHAPE, &move->vertical_moves, move->clipped);
+        return;
+    }
+    Value *number = build_sub(builder, shape, build_const(builder, FIRST_SHAPE));
+    Value *has_no_code = build_ge(builder, number, build_const(builder, shape_count(painter)));
+    build_branch(builder, has_no_code, move->clipped, first, CHANCE_RARE);
+}
+
+static void move_down(Painter *painter, const Move *move, int shape) {
+    Builder *builder = &painter->builder;
+    Axis axis = find_axis(painter, shape, OAM_Y);
+    builder->block = move->vertical_moves.items[shape];
+    if (can_fit(&axis))
+        store_axis(painter, &axis, test_axis(builder, &axis, move->y, move->clipped));
+    build_jump(builder, can_fit(&axis) ? move->placed : move->clipped);
+}
+
+/* An instance whose shape has code is wholly on screen, so an axis that has not changed can be left alone. */
+static void build_move(Painter *painter, Value *const *parameters) {
+    Builder *builder = &painter->builder;
+    Move move = {.instance = parameters[0], .x = parameters[1], .y = parameters[2]};
+    move.placed = new_block(builder);
+    move.clipped = new_block(builder);
+    move.twins = find_vertical_twins(painter);
+    for (int i = 0; i < shape_count(painter); i++) {
+        Block *block = move.twins[i] == i ? new_block(builder) : move.vertical_moves.items[move.twins[i]];
+        PUSH(painter->supply->arena, move.vertical_moves, block);
+    }
+    painter->slot = load_element(painter, "FirstSlot", move.instance);
+    Block *across = new_block(builder), *not_across = new_block(builder);
+    if (!skips_still_axes(painter)) {
+        store_anchor(painter, &move, OAM_X);
+        store_anchor(painter, &move, OAM_Y);
+    }
+    branch_on_change(painter, &move, OAM_X, across, not_across);
+    builder->block = across;
+    move_across(painter, &move);
+    builder->block = not_across;
+    move_only_down(painter, &move);
+    for (int i = 0; i < shape_count(painter); i++)
+        if (move.twins[i] == i)
+            move_down(painter, &move, i);
+    builder->block = move.clipped;
+    if (skips_still_axes(painter))
+        store_anchor(painter, &move, OAM_Y);
+    runtime_call(painter->supply, builder, "PlaceSlowly", &(Scalar){move.instance, NULL});
+    build_jump(builder, move.placed);
+    builder->block = move.placed;
+    build_return(builder, NULL);
+}
+
+/* Writes the positions and goes on to `placed`, or writes none and goes to `clipped`. */
+static void stamp_positions(Painter *painter, Value *shape, Value *x, Value *y, Block *placed, Block *clipped) {
+    Builder *builder = &painter->builder;
+    BlockList starts = dispatch_on_shape(painter, shape, clipped);
+    FOR_EACH (Block *, start, starts) {
+        Axis across = find_axis(painter, start_at, OAM_X), down = find_axis(painter, start_at, OAM_Y);
+        builder->block = start;
+        if (!can_fit(&across) || !can_fit(&down)) {
             build_jump(builder, clipped);
             continue;
         }
-        if (all_or_nothing)
-            test_axis(builder, &down, y, clipped);
+        Value *below_top = test_axis(builder, &down, y, clipped);
         store_axis(painter, &across, test_axis(builder, &across, x, clipped));
-        Block *shared = table_get(&endings, &down, sizeof down), *ending = shared ? shared : new_block(builder);
-        build_jump(builder, ending);
-        if (shared)
-            continue;
-        table_put(arena, &endings, arena_copy(arena, &down, sizeof down), sizeof down, ending);
-        builder->block = ending;
-        store_axis(painter, &down,
-                   all_or_nothing ? build_sub(builder, y, build_const(builder, down.lowest))
-                                  : test_axis(builder, &down, y, clipped));
+        store_axis(painter, &down, below_top);
         build_jump(builder, placed);
     }
 }
@@ -200,20 +314,6 @@ static void paint_field(Painter *painter, int field, Value *frame, Value *kept, 
 
 /* The routines */
 
-static void build_place(Painter *painter, Value *const *parameters) {
-    Builder *builder = &painter->builder;
-    Value *instance = parameters[0];
-    Block *placed = new_block(builder), *clipped = new_block(builder);
-    painter->slot = load_element(painter, "FirstSlot", instance);
-    Value *shape = load_element(painter, "Shapes", instance);
-    place_shapes(painter, shape, parameters[1], parameters[2], placed, clipped, false);
-    builder->block = clipped;
-    runtime_call(painter->supply, builder, "PlaceSlowly", &(Scalar){instance, NULL});
-    build_jump(builder, placed);
-    builder->block = placed;
-    build_return(builder, NULL);
-}
-
 static void paint_tiles(Painter *painter, Value *frame) {
     paint_field(painter, OAM_TILE, frame, build_const(&painter->builder, UINT8_MAX), build_const(&painter->builder, 0));
 }
@@ -235,7 +335,7 @@ static void build_stamp(Painter *painter, Value *const *parameters) {
     Value *shape = parameters[0], *frame = parameters[2], *style = parameters[3];
     Block *placed = new_block(builder), *clipped = new_block(builder);
     painter->slot = parameters[1];
-    place_shapes(painter, shape, parameters[4], parameters[5], placed, clipped, true);
+    stamp_positions(painter, shape, parameters[4], parameters[5], placed, clipped);
     builder->block = clipped;
     build_return(builder, build_const(builder, false));
     builder->block = placed;
@@ -248,7 +348,7 @@ static const struct {
     const char *intrinsic;
     void (*build)(Painter *painter, Value *const *parameters);
 } jobs[DRAW_JOBS] = {
-    [DRAW_PLACE] = {"PlaceGroup", build_place},
+    [DRAW_MOVE] = {"MoveGroup", build_move},
     [DRAW_TILES] = {"PaintGroupTiles", build_tiles},
     [DRAW_ATTRIBUTES] = {"PaintGroupAttributes", build_attributes},
     [DRAW_STAMP] = {"StampGroup", build_stamp},

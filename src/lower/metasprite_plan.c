@@ -3,7 +3,8 @@
 
 /* Estimates of ROM, in bytes. */
 enum { DRAWING_BUDGET = 6000, GROUP_BUDGET = 2500, SHAPE_BYTES = 30, PLACE_BYTES = 9, PAINT_BYTES = 14 };
-enum { MOST_SHAPES = 128 };
+/* Those without code follow, and must stay clear of ClippedShape. */
+enum { MOST_SHAPES = 120 };
 
 bool same_layout(const Frame *a, const Frame *b) {
     if (a->components.count != b->components.count)

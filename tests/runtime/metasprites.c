@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum { MOVE, SET_FRAME, SHOW, HIDE, ANIMATE, RESTART, FLIP_H, FLIP_V, RECOLOR, QUERY };
-enum { INSTANCES = 5, ROUNDS = 400, NONE = -1 };
+enum { INSTANCES = 5, ROUNDS = 1500, NONE = -1 };
 
 typedef struct {
     int asset, x, y, frame, flips, palette, animation, timer;
@@ -70,8 +70,8 @@ static void call_at_random(Rig *rig, const Assets *assets, const Scene *scene, M
     static const int calls[] = {MOVE, MOVE, MOVE, SET_FRAME, SHOW, SHOW, HIDE, ANIMATE, ANIMATE, RESTART, FLIP_H, FLIP_V, RECOLOR};
     int call = calls[rig_random(rig, 0, COUNT_OF(calls) - 1)], first = rig_random(rig, 0, 1), second = 0;
     if (call == MOVE) {
-        first = model->x = rig_coordinate(rig);
-        second = model->y = rig_coordinate(rig);
+        first = model->x = rig_random(rig, 0, 2) ? rig_coordinate(rig) : model->x;
+        second = model->y = rig_random(rig, 0, 2) ? rig_coordinate(rig) : model->y;
     } else if (call == SET_FRAME) {
         first = rig_random(rig, 0, assets->frames.count - 1);
         if (assets->frames.items[first].asset == model->asset) {
