@@ -3,7 +3,7 @@
 #include "lower/supply_state.h"
 #include <string.h>
 
-enum { SMALL_CELL = 8, LARGE_CELL = 16, LARGE_CELL_COUNT = 240, SMALL_CELL_COUNT = MAP_COLUMNS * MAP_ROWS };
+enum { LARGE_CELL_COUNT = 240, SMALL_CELL_COUNT = MAP_COLUMNS * MAP_ROWS };
 enum { METATILE_BYTES = 5, METATILE_PALETTE = 4 };
 
 /* The page at which these bytes start, which are added unless an earlier page starts the same way. */
@@ -42,17 +42,6 @@ static void supply_cells(Supply *supply, Map *const *maps, int count) {
     supply_scalar(supply, "HasSmallCells", has_small);
     supply_scalar(supply, "HasLargeCells", memchr(are_small, false, count) != NULL);
     supply_scalar(supply, "CellCopySize", has_small ? SMALL_CELL_COUNT : LARGE_CELL_COUNT);
-}
-
-static void supply_solid_bits(Supply *supply, const Map *map) {
-    uint8_t *bits =
-        supply_bytes(supply, "SolidBits", MAP_COLUMNS * (favors_speed(supply) ? MAP_COLUMNS : MAP_ROWS) / 8);
-    int scale = map->cell_size / SMALL_CELL;
-    for (int i = 0; i < SMALL_CELL_COUNT; i++) {
-        int cell = i / MAP_COLUMNS / scale * (MAP_COLUMNS / scale) + i % MAP_COLUMNS / scale;
-        if (map->kinds[map->cells[cell]] == CELL_SOLID)
-            bits[i / 8] |= 0x80 >> i % 8;
-    }
 }
 
 static void supply_metatiles(Supply *supply) {
@@ -112,6 +101,6 @@ void supply_maps(Supply *supply) {
     int first = MAX(assets->collision_map, 0);
     supply_scalar(supply, "FirstMap", first);
     supply_cells(supply, maps, MAX(assets->maps.count, 1));
-    supply_solid_bits(supply, maps[first]);
+    supply_walls(supply, maps[first]);
     supply_metatiles(supply);
 }

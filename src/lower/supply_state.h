@@ -6,7 +6,7 @@
 #include "lower/sprites.h"
 #include "lower/supply_usage.h"
 
-enum { PAGE_BYTES = 256 };
+enum { PAGE_BYTES = 256, SMALL_CELL = 8, LARGE_CELL = 16 };
 
 struct SupplyState {
     Usage usage;
@@ -31,4 +31,5 @@ bool report_missing(Supply *supply, const char *builtin, int code, const char *a
 void supply_frames(Supply *supply);
 void supply_screens(Supply *supply);
 void supply_maps(Supply *supply);
+void supply_walls(Supply *supply, const Map *map);
 void supply_text(Supply *supply);

@@ -4,8 +4,8 @@
 enum { HIT_LEFT = 1, HIT_RIGHT = 2, HIT_TOP = 4, HIT_BOTTOM = 8, HIT_EDGE = 16, MAPS = 3, PLATFORM = 8 };
 
 static bool covers(Box box, int x, int y) {
-    return box.x + box.width <= 256 && box.y + box.height <= 256 && x >= box.x && x < box.x + box.width &&
-           y >= box.y && y < box.y + box.height;
+    return box.x + box.width <= 256 && box.y + box.height <= 256 && x >= box.x && x < box.x + box.width && y >= box.y &&
+           y < box.y + box.height;
 }
 
 static int random_size(Rig *rig, int start) {
@@ -28,7 +28,7 @@ static void rectangles(void **state) {
         "Output := ord(nes.collides(R[0], R[1])); Output := ord(nes.collides(R[1], R[0]))",
         "Output := ord(nes.point_in_rect(A, B, R[0]))",
         ("nes.sprite_set_position($05, A, B); if odd(C) then nes.sprite_show($05) else nes.sprite_hide($05); "
-"nes.sprite_bounds($05, C, D, E, F, R[0]); Output := R[0].X; "
+         "nes.sprite_bounds($05, C, D, E, F, R[0]); Output := R[0].X; "
          "Output := R[0].Y; Output := R[0].Width; Output := R[0].Height"),
         NULL};
     Rig *rig = *state;
@@ -54,13 +54,22 @@ static void rectangles(void **state) {
     }
 }
 
-static void the_packed_map(void **state) {
+/* Random blocks, each repeated at random rows and columns. A few make a map that gets tables of its own. */
+static void check_packed_map(Rig *rig, int blocks) {
     static const char *const statements[] = {"Output := ord(nes.background_collision(A, B))", NULL};
-    Rig *rig = *state;
     char text[MAP_ROWS][MAP_COLUMNS + 1];
     for (int row = 0; row < MAP_ROWS; row++)
         for (int column = 0; column <= MAP_COLUMNS; column++)
-            text[row][column] = (char)(column == MAP_COLUMNS ? '\n' : rig_random(rig, '0', '1'));
+            text[row][column] = column == MAP_COLUMNS ? '\n' : '0';
+    for (int block = 0; block < blocks; block++) {
+        int columns = rig_random(rig, 0, 0xFFFF) & rig_random(rig, 0, 0xFFFF);
+        for (int copies = rig_random(rig, 1, 3); copies; copies--) {
+            char *row = text[rig_random(rig, 0, MAP_ROWS - 1)];
+            for (int column = 0; column < MAP_COLUMNS; column++)
+                if (columns >> (column + block) / 2 % 16 & 1)
+                    row[column] = '1';
+        }
+    }
     rig_write(rig, "level.cmap", text, sizeof text);
     rig_start(rig, (Driver){"{$collision-map 'level.cmap'}", NULL, statements, false});
     for (int y = 0; y < 256; y++)
@@ -68,8 +77,15 @@ static void the_packed_map(void **state) {
             assert_int_equal(RIG_DO(rig, 0, x, y), y < SCREEN_HEIGHT && text[y / 8][x / 8] == '1');
 }
 
+static void the_packed_map(void **state) {
+    static const int blocks[] = {0, 1, 5, 7, 8, 9, 40};
+    for (int i = 0; i < COUNT_OF(blocks); i++)
+        check_packed_map(*state, blocks[i]);
+}
+
 static int cell_at(const Map *map, int x, int y) {
-    return y < SCREEN_HEIGHT ? map->cells[y / map->cell_size * (256 / map->cell_size) + x / map->cell_size] : EMPTY_CELL;
+    return y < SCREEN_HEIGHT ? map->cells[y / map->cell_size * (256 / map->cell_size) + x / map->cell_size]
+                             : EMPTY_CELL;
 }
 
 /* One pixel. Gives what stopped it, if anything did. */
@@ -102,13 +118,15 @@ static const char *write_map(Rig *rig, Map *map, int number, int cell_size) {
     int columns = 256 / cell_size, rows = SCREEN_HEIGHT / cell_size;
     *map = (Map){.cell_size = cell_size};
     for (int i = 0; i < columns * rows; i++)
-        map->cells[i] = rig_random(rig, 0, 40 / cell_size * (number + 1)) ? rig_random(rig, -1, 0) : rig_random(rig, 1, 9);
+        map->cells[i] =
+            rig_random(rig, 0, 40 / cell_size * (number + 1)) ? rig_random(rig, -1, 0) : rig_random(rig, 1, 9);
     for (int value = 1; value < EMPTY_CELL; value++)
         map->kinds[value] = number == 1 || value == 1 || (value >= 4 && value <= 7) ? CELL_SOLID : CELL_PASSABLE;
     if (number != 1)
         map->kinds[PLATFORM] = CELL_PLATFORM;
     rig_write_csv(rig, arena_format(&rig->arena, "%d.csv", number), map->cells, columns, rows);
-    return arena_format(&rig->arena, "M%d = nes.map('%d.csv'%s);\n", number, number, number == 1 ? "" : ", [1, 4..7], [8]");
+    return arena_format(&rig->arena, "M%d = nes.map('%d.csv'%s);\n", number, number,
+                        number == 1 ? "" : ", [1, 4..7], [8]");
 }
 
 enum { USE_MAP, LOOK, MOVE, CHANGE };
@@ -148,7 +166,8 @@ static void play_maps(Rig *rig, const int *cell_sizes, bool changes) {
             check_move(rig, &map);
             if (!changes || round % 10)
                 continue;
-            int column = rig_random(rig, 0, columns + 1), row = rig_random(rig, 0, columns), value = rig_random(rig, 0, 9);
+            int column = rig_random(rig, 0, columns + 1), row = rig_random(rig, 0, columns),
+                value = rig_random(rig, 0, 9);
             RIG_DO(rig, CHANGE, column, row, value);
             if (column < columns && row < SCREEN_HEIGHT / map.cell_size)
                 map.cells[row * columns + column] = value;
