@@ -79,7 +79,7 @@ static int word_number(Reader *reader, Word word, int base, int low, int high, c
     char digits[16] = "", *end = NULL;
     memcpy(digits, word.text, MIN(word.length, COUNT_OF(digits) - 1));
     long value = strtol(digits, &end, base);
-    if (word.length && end == digits + word.length && value >= low && value <= high)
+    if (word.length && end - digits == word.length && value >= low && value <= high)
         return (int)value;
     expected(reader, word,
              arena_format(reader->arena, base == 16 ? "%s from %02X to %02X" : "%s from %d to %d", what, low, high));

@@ -44,7 +44,7 @@ static void cut(Model *model, ModelChannel *channel) {
     channel->gate = false;
     if (channel == &model->channels[CHANNEL_DPCM]) {
         model->sample_is_on = false;
-        model->sample_level = 0;
+        model->sample_was_cut = true;
         model->started = NULL;
     }
 }
@@ -123,9 +123,10 @@ static void play_sample(Model *model, const ModelChannel *channel, int note) {
     if (key) {
         model->started = key;
         model->sample_is_on = true;
+        model->sample_was_cut = false;
     } else if (note == NOTE_RELEASE) {
         model->started = NULL;
-        model->sample_is_on = false;
+        model->sample_is_on = model->sample_was_cut = false;
     }
 }
 
@@ -315,6 +316,8 @@ void model_tick(Model *model) {
         else
             run_channel(model, &model->channels[i]);
     }
+    if (model->sample_was_cut)
+        model->sample_level = 0;
     if (model->started && model->started->level >= 0)
         model->sample_level = model->started->level;
     for (int i = 0; i < CHANNEL_DPCM; i++)

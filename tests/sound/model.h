@@ -39,7 +39,7 @@ typedef struct {
 
     const Track *track;
     Region region;
-    bool is_effect, has_started;
+    bool is_effect, has_started, sample_was_cut;
     int order, row, speed, tempo, clock;
     bool halts_next;
     int *last_visits;
