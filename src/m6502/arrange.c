@@ -41,10 +41,6 @@ typedef struct {
     int order;
 } Link;
 
-static float share_of(const Piece *from, const Piece *to) {
-    return from->cases.count ? 0.1F : !from->taken ? 1 : to == from->taken ? from->chance : 1 - from->chance;
-}
-
 static float gain_of(const Arranger *a, const Piece *from, const Piece *to) {
     Weights weights = a->spots[from->id].weights;
     if (!from->taken)

@@ -271,22 +271,57 @@ static void explore(Chooser *c, const StepBlock *block) {
     add_exits(c, block, search, behind);
 }
 
-float price_edge(Selector *s, const StepBlock *from, int succ_index, const State *out, const State *in,
-                 bool *is_early) {
+/* What moves cost on one edge. */
+typedef struct {
+    Weights here, before; /* on the edge, and in the block that it leaves */
+    float apart;          /* for the jump that they need, if both ends of the edge have other edges */
+    bool can_store_early;
+} EdgeRates;
+
+static EdgeRates rates_of(const Machine *machine, const StepBlock *from, int succ_index) {
     const StepBlock *to = from->succs.items[succ_index];
-    Weights weights = s->weights = weights_at(s->machine, edge_frequency(from, succ_index));
-    s->may_use_identity = false;
+    EdgeRates rates = {.here = weights_at(machine, edge_frequency(from, succ_index)),
+                       .before = weights_at(machine, from->frequency)};
+    if (from->succs.count > 1 && to->preds.count > 1) {
+        rates.apart = 3 * (rates.here.byte + rates.here.cycle * (to->id <= from->id ? 0.7F : 0.4F));
+        rates.can_store_early = is_test(LAST(from->steps).kind) && !leaves_small_loop(from, to);
+    }
+    return rates;
+}
+
+/* A close estimate of convert_state, which is too slow to try on every pair. `out` holds only what is live. */
+static float price_edge(const Selector *s, const EdgeRates *rates, const State *out, const State *in, bool *is_early) {
+    int stores = 0, cycles = 0, bytes = 0;
+    for (int reg = 0; reg < REG_COUNT; reg++) {
+        int wanted = in->held[reg];
+        stores += out->dirty >> reg & 1 && holder_of(out, out->held[reg]) == reg && !is_dirty(in, out->held[reg]);
+        if (wanted == NONE || wanted == out->held[reg])
+            continue;
+        int holder = holder_of(out, wanted);
+        bool is_near = holder != NONE && (holder == REG_A || reg == REG_A);
+        bool is_swap = reg != REG_A && is_near && in->held[REG_A] != NONE && in->held[REG_A] == out->held[reg];
+        const Variable *variable = &s->variables[wanted];
+        int load = variable->kind == VARIABLE_CONSTANT ? 2 : variable->in_zero_page && variable->index == NONE ? 3 : 4;
+        bool spills = holder != NONE && (is_swap || !is_near) && is_dirty(out, wanted) && is_dirty(in, wanted);
+        cycles += (is_near && !is_swap ? 2 : load) + 3 * spills;
+        bytes += (is_near && !is_swap ? 1 : 2) + 2 * spills;
+    }
     *is_early = false;
-    float cost = convert_state(s, *out, in, to).cost;
-    if (cost == 0 || from->succs.count == 1 || to->preds.count == 1)
-        return cost;
-    float apart = cost + 3 * (weights.byte + weights.cycle * (to->id <= from->id ? 0.7F : 0.4F));
-    bool only_stores = is_test(LAST(from->steps).kind);
-    for (int reg = 0; reg < REG_COUNT; reg++)
-        only_stores &= in->held[reg] == NONE || in->held[reg] == out->held[reg];
-    float early = cost / load_cost(weights) * load_cost(weights_at(s->machine, from->frequency));
-    *is_early = only_stores && early < apart;
-    return *is_early ? early : apart;
+    if (!stores && !bytes)
+        return 0;
+    float cost = (float)stores * load_cost(rates->here) + (float)cycles * rates->here.cycle +
+                 (float)bytes * rates->here.byte + rates->apart;
+    float early = (float)stores * load_cost(rates->before);
+    *is_early = rates->can_store_early && !bytes && early < cost;
+    return *is_early ? early : cost;
+}
+
+bool stores_early(const Selector *s, const StepBlock *from, int succ_index, State out, const State *in) {
+    EdgeRates rates = rates_of(s->machine, from, succ_index);
+    bool is_early;
+    drop_dead(s->plan, &out, from->succs.items[succ_index]);
+    price_edge(s, &rates, &out, in, &is_early);
+    return is_early;
 }
 
 /* Node 2N picks the entry of block N, and node 2N + 1 its exit. */
@@ -304,10 +339,13 @@ static void add_block_costs(const Chooser *c, Problem *problem, const StepBlock 
     FOR_EACH (StepBlock *, succ, block->succs) {
         const Ways *onward = &c->ways[succ->id];
         double *cost = costs = NEW_ARRAY(c->plan->arena, double, columns * onward->entries.count);
+        EdgeRates rates = rates_of(c->s->machine, block, succ_at);
         bool is_early;
-        FOR_EACH (Exit, exit, ways->exits)
-            FOR_EACH (Entry, entry, onward->entries)
-                *cost++ = price_edge(c->s, block, succ_at, &exit.state, &entry.state, &is_early);
+        FOR_EACH (Exit, exit, ways->exits) {
+            drop_dead(c->plan, &exit.state, succ);
+            for (int i = 0; i < onward->entries.count; i++)
+                *cost++ = price_edge(c->s, &rates, &exit.state, &onward->entries.items[i].state, &is_early);
+        }
         problem_add_edge(problem, 2 * block->id + 1, 2 * succ->id, costs);
     }
 }

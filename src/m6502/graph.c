@@ -92,6 +92,21 @@ int instruction_writes(const Machine *machine, const Instruction *instruction) {
     return callee ? compiled_of(machine, callee)->clobbers | R_FLAGS | R_M : price_of(machine, instruction)->writes;
 }
 
+int piece_clobbers(const Machine *machine, const Piece *piece) {
+    int clobbers = 0;
+    FOR_EACH (Instruction, instruction, piece->code) {
+        const Function *callee = callee_of(&instruction);
+        bool leaves = instruction.mnemonic == M_JSR || instruction.mnemonic == M_JMP;
+        bool is_inside = instruction.symbol && instruction.symbol->kind == SYMBOL_LABEL;
+        clobbers |= price_of(machine, &instruction)->writes;
+        if (callee)
+            clobbers |= compiled_of(machine, callee)->clobbers;
+        else if (piece->is_assembly && (instruction.mnemonic == M_BYTE || (leaves && !is_inside)))
+            clobbers |= R_AXY;
+    }
+    return clobbers & R_AXY;
+}
+
 static int live_before(const Graph *graph, const Instruction *instruction, int live) {
     const Machine *machine = graph->machine;
     if (instruction->mnemonic == M_RTS)

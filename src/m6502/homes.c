@@ -185,7 +185,10 @@ static bool can_copy_early(const Plan *plan, const StepBlock *block, int at, con
 static int early_place(const Plan *plan, const StepBlock *block, int succ_index, const Copies *copies) {
     int last = block->steps.count - 1;
     const Step *ending = &block->steps.items[last];
-    if (!is_test(ending->kind))
+    /* The NMI would have to save a register on its usual, empty way. */
+    if (!is_test(ending->kind) || (plan->function == plan->machine->module->nmi && !block->loop))
+        return NONE;
+    if (leaves_small_loop(block, block->succs.items[succ_index]))
         return NONE;
     float wasted = weights_at(plan->machine, edge_frequency(block, 1 - succ_index)).cycle * 3 * (float)copies->count;
     Weights jump = weights_at(plan->machine, edge_frequency(block, succ_index));

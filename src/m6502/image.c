@@ -167,6 +167,8 @@ static bool compile_functions(Machine *machine) {
         select_code(&graph);
         tidy_code(&graph);
         share_slots(&graph);
+        if (function == machine->module->nmi)
+            save_registers(&graph);
         order_pieces(&graph);
         arena_reset(machine->scratch);
     }

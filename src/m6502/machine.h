@@ -113,11 +113,19 @@ static inline Piece **successor(Piece *piece, int index) {
     return piece->cases.count ? &piece->cases.items[index] : index ? &piece->taken : &piece->next;
 }
 
+/* Of the runs of `from`, those that go on to its successor `to`. */
+static inline float share_of(const Piece *from, const Piece *to) {
+    if (from->cases.count)
+        return 1 / (float)from->cases.count;
+    return !from->taken ? 1 : to == from->taken ? from->chance : 1 - from->chance;
+}
+
 /* For each function, in this order. */
 void shorten_lives(Machine *machine, Function *function);
 void select_code(Graph *graph);
 void tidy_code(Graph *graph);
 void share_slots(Graph *graph);
+void save_registers(Graph *graph); /* the NMI only */
 void order_pieces(Graph *graph);
 
 /* Drops unreachable pieces, puts the rest in reverse postorder and finds their predecessors. */

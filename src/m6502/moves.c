@@ -256,7 +256,7 @@ void load(Selector *s, Attempt *t, Register reg, int variable, int via, int keep
     hold(t, reg, variable);
 }
 
-static void drop_dead(const Plan *plan, State *state, const StepBlock *block) {
+void drop_dead(const Plan *plan, State *state, const StepBlock *block) {
     for (int reg = 0; reg < REG_COUNT; reg++) {
         int bit = state->held[reg] == NONE ? NONE : variable_at(plan, state->held[reg])->bit;
         if (bit == NONE || !bits_has(block->live, bit))

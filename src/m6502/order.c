@@ -13,8 +13,6 @@ static bool is_lone_return(const Piece *piece) {
 
 /* Returns at once instead of jumping to a return, and makes a last call a jump. */
 static void shorten_endings(Graph *graph) {
-    if (graph->function == graph->machine->module->nmi)
-        return;
     FOR_EACH (Piece *, piece, graph->pieces) {
         Code *code = &piece->code;
         if (piece->is_assembly)
@@ -85,69 +83,25 @@ static void add_ending(const Layout *layout, Piece *piece, const Piece *followin
         add_jump(layout, piece, opposite_branch(branch), otherwise, 1 - share, ALWAYS_TAKEN);
 }
 
-static int find_clobbers(const Graph *graph) {
-    int clobbers = 0;
-    FOR_EACH (Piece *, piece, graph->pieces)
-        for (int i = 0; i < piece->code.count; i++) {
-            const Instruction *instruction = &piece->code.items[i];
-            const Function *callee = callee_of(instruction);
-            bool leaves = instruction->mnemonic == M_JSR || instruction->mnemonic == M_JMP;
-            bool is_inside = instruction->symbol && instruction->symbol->kind == SYMBOL_LABEL;
-            clobbers |= price_of(graph->machine, instruction)->writes;
-            if (callee)
-                clobbers |= compiled_of(graph->machine, callee)->clobbers;
-            else if (piece->is_assembly && (instruction->mnemonic == M_BYTE || (leaves && !is_inside)))
-                clobbers |= R_AXY;
-        }
-    return clobbers & R_AXY;
-}
-
-/* Around the NMI. Memory is quicker than the stack, which is smaller for A alone. */
-static void keep_registers(const Layout *layout, Symbol **saves, bool restores, const Origin *origin) {
-    const Compiled *nmi = compiled_of(layout->machine, layout->graph->function);
-    for (int reg = 0; reg < REG_COUNT; reg++) {
-        if (!(nmi->clobbers >> reg & 1))
-            continue;
-        Instruction instruction = {.mnemonic = restores ? M_PLA : M_PHA, .frequency = 1, .origin = origin};
-        if (reg != REG_A || !is_optimised_for_size(layout->machine)) {
-            if (!saves[reg])
-                saves[reg] = new_symbol(layout->machine, SYMBOL_RAM,
-                                        arena_format(layout->machine->arena, "nmi_saved_%c", "axy"[reg]), 1);
-            instruction.mnemonic = (restores ? M_LDA : M_STA) + reg;
-            instruction.mode = MODE_ABSOLUTE;
-            instruction.symbol = saves[reg];
-        }
-        add(layout, instruction);
-    }
-}
-
 void order_pieces(Graph *graph) {
     Machine *machine = graph->machine;
     Compiled *compiled = compiled_of(machine, graph->function);
     shorten_endings(graph);
-    compiled->clobbers = find_clobbers(graph);
+    FOR_EACH (Piece *, piece, graph->pieces)
+        compiled->clobbers |= piece_clobbers(machine, piece);
     int count = graph->pieces.count;
     Layout layout = {graph, machine, &compiled->code};
     PieceList order = arrange_pieces(graph);
-    int size = 2 * REG_COUNT;
+    int size = 0;
     FOR_EACH (Piece *, piece, order) {
         add_ending(&layout, piece, piece_at + 1 < count ? order.items[piece_at + 1] : NULL);
         size += piece->code.count + 1;
     }
     compiled->code = (Code){NEW_ARRAY(machine->arena, Instruction, size), 0, size};
-    bool is_nmi = graph->function == machine->module->nmi;
-    Symbol *saves[REG_COUNT] = {0};
-    if (is_nmi)
-        keep_registers(&layout, saves, false, order.items[0]->origin);
     FOR_EACH (Piece *, piece, order) {
         if (piece->label)
             add(&layout, (Instruction){.mnemonic = M_LABEL, .symbol = piece->label});
-        FOR_EACH (Instruction, instruction, piece->code) {
-            if (is_nmi && instruction.mnemonic == M_RTS && !piece->is_assembly) {
-                keep_registers(&layout, saves, true, instruction.origin);
-                instruction.mnemonic = M_RTI;
-            }
+        FOR_EACH (Instruction, instruction, piece->code)
             add(&layout, instruction);
-        }
     }
 }

@@ -149,6 +149,10 @@ static inline int step_position(const StepBlock *block, int index) { return bloc
 static inline bool is_loop_header(const StepBlock *block) {
     return block->loop && block->loop->header == block->source;
 }
+/* Work for such an edge must not go before its branch: a loop that waits is known by its doing nothing else. */
+static inline bool leaves_small_loop(const StepBlock *from, const StepBlock *to) {
+    return from->loop && from->loop != to->loop && from->loop->blocks.count <= 2;
+}
 static inline bool is_volatile_place(const Variable *variable) {
     return variable->kind == VARIABLE_PLACE && variable->symbol->object &&
            variable->symbol->object->sharing == SHARED_VOLATILE;

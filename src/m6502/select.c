@@ -54,8 +54,9 @@ static Piece *write_edge(Writer *w, const StepBlock *from, int succ_index) {
     const StepBlock *to = from->succs.items[succ_index];
     const State *out = &w->choices[from->id].out, *in = &w->choices[to->id].in;
     Piece *target = w->graph->pieces.items[to->id], *source = w->piece;
-    bool is_early;
-    price_edge(w->s, from, succ_index, out, in, &is_early);
+    bool is_early = stores_early(w->s, from, succ_index, *out, in);
+    w->s->weights = weights_at(w->s->machine, edge_frequency(from, succ_index));
+    w->s->may_use_identity = false;
     const Emitted *code = convert_state(w->s, *out, in, to).code;
     if (!code)
         return target;

@@ -65,6 +65,7 @@ void load(Selector *s, Attempt *t, Register reg, int variable, int via, int keep
 Operand readable(Selector *s, Attempt *t, int variable, int via, int keep);
 Operand addressable(Selector *s, Attempt *t, int variable, int via, int keep);
 bool is_spent(const Step *step, int variable);
+void drop_dead(const Plan *plan, State *state, const StepBlock *block);
 /* What of a state a block can be entered with. */
 State state_on_entry(const Plan *plan, State state, const StepBlock *block);
 /* The cheapest moves between two states at the head of `block`. `to` came from state_on_entry. */
@@ -104,8 +105,8 @@ typedef struct {
 
 /* By block. */
 Choice *choose_ways(Selector *s);
-/* The cost of an edge between two states. `is_early` is set when the moves, all stores, go before the branch. */
-float price_edge(Selector *s, const StepBlock *from, int succ_index, const State *out, const State *in, bool *is_early);
+/* Whether the moves on an edge are all stores, and best done before the branch. */
+bool stores_early(const Selector *s, const StepBlock *from, int succ_index, State out, const State *in);
 
 static inline int holder_of(const State *state, int variable) {
     return state->held[REG_A] == variable   ? REG_A

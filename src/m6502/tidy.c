@@ -247,23 +247,39 @@ static Instruction *opening_carry(const Machine *machine, const Piece *piece) {
     return NULL;
 }
 
-/* Where the carry is already right on the busy ways into a piece, sets it on the one other way instead. Such a way
- * may be a loop's entry. */
+/* Where the carry is already right on the busy ways into a piece, such as round a loop, sets it on the others only. */
 static void hoist_carry(Graph *graph, const Facts *at_end, Piece *piece) {
-    Instruction *setter = opening_carry(graph->machine, piece);
-    Piece *wrong = NULL;
-    if (!setter || piece->preds.count < 2)
+    Machine *machine = graph->machine;
+    Instruction *setter = opening_carry(machine, piece);
+    if (!setter || piece->preds.count < 2 || piece->code.items[0].mnemonic == M_LABEL)
         return;
-    FOR_EACH (Piece *, pred, piece->preds)
-        if (facts_on_edge(at_end, pred, piece).carry != (setter->mnemonic == M_SEC)) {
-            if (wrong || successor_count(pred) > 1 || pred->is_assembly)
-                return;
-            wrong = pred;
+    PieceList wrong = {0};
+    float right_frequency = 0, wrong_frequency = 0;
+    FOR_EACH (Piece *, pred, piece->preds) {
+        bool is_right = facts_on_edge(at_end, pred, piece).carry == (setter->mnemonic == M_SEC);
+        *(is_right ? &right_frequency : &wrong_frequency) += pred->frequency * share_of(pred, piece);
+        if (!is_right)
+            PUSH(machine->scratch, wrong, pred);
+    }
+    bool is_free = wrong.count == 1 && successor_count(wrong.items[0]) == 1 && !wrong.items[0]->is_assembly &&
+                   wrong.items[0] != piece;
+    Weights saved = weights_at(machine, right_frequency), spent = weights_at(machine, wrong_frequency);
+    if (wrong.count == piece->preds.count ||
+        (wrong.count && !is_free && 2 * saved.cycle < 2.5F * spent.cycle + 2 * spent.byte))
+        return;
+    if (wrong.count) {
+        Piece *before = is_free ? wrong.items[0] : new_piece(graph, wrong_frequency);
+        PUSH(machine->scratch, before->code, *setter);
+        FOR_EACH (Piece *, pred, wrong)
+            for (int i = 0; !is_free && i < successor_count(pred); i++)
+                if (*successor(pred, i) == piece)
+                    *successor(pred, i) = before;
+        if (!is_free) {
+            before->next = piece;
+            before->origin = setter->origin;
         }
-    if (wrong && wrong != piece)
-        PUSH(graph->machine->scratch, wrong->code, *setter);
-    if (wrong != piece)
-        remove_instructions(&piece->code, (int)(setter - piece->code.items), 1);
+    }
+    remove_instructions(&piece->code, (int)(setter - piece->code.items), 1);
 }
 
 void tidy_code(Graph *graph) {

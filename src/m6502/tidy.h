@@ -4,6 +4,8 @@
 
 /* R_ bits, with those of a callee. */
 int instruction_writes(const Machine *machine, const Instruction *instruction);
+/* The registers that running the piece may change. */
+int piece_clobbers(const Machine *machine, const Piece *piece);
 /* Sets each piece's live_in. */
 void find_live_registers(Graph *graph);
 /* The registers and flags that are live after each instruction of a piece. */
