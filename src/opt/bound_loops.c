@@ -7,7 +7,7 @@
 
 enum { MAX_DEPTH = 6, MAX_TURNS = 256, MAX_CASES = 1024, UNKNOWN = -1, IMPOSSIBLE = -2 };
 
-/* The test must depend on one counter, and on at most one value from outside the loop. */
+/* The test must depend on one counter, and on at most one other value. */
 typedef struct {
     const Loop *loop;
     Facts on_entry;
@@ -45,24 +45,44 @@ static int evaluate(Trial *trial, Value *value, int depth) {
                 return args[i];
         }
         result = ir_evaluate(value->op, args[0], args[1], args[2]);
-    } else if (!is_inside) {
+    } else {
         result = take_input(&trial->limit, value, trial->limit_now);
     }
-    bool is_ruled_out = result >= 0 && !is_inside && !range_allows(range_given(&trial->on_entry, value), result);
+    bool is_ruled_out =
+        result >= 0 && (!is_inside || !is_operation) && !range_allows(range_given(&trial->on_entry, value), result);
     return is_ruled_out ? IMPOSSIBLE : result;
+}
+
+static bool limit_varies(const Trial *trial) {
+    return trial->limit && ir_loop_contains(trial->loop, trial->limit->block);
+}
+
+/* 1 if the test may go round again, and 0 if not. A limit that the loop reads anew may be anything each time. */
+static int may_stay(Trial *trial, const Block *test) {
+    bool stays_on = ir_loop_contains(trial->loop, test->succs.items[0]);
+    int condition = evaluate(trial, test->last->args[0], 0);
+    if (!limit_varies(trial))
+        return condition < 0 ? condition : (condition != 0) == stays_on;
+    int stays = 0;
+    for (trial->limit_now = 0; !stays && trial->limit_now < 256; trial->limit_now++) {
+        condition = evaluate(trial, test->last->args[0], 0);
+        stays = condition == UNKNOWN ? UNKNOWN : condition != IMPOSSIBLE && (condition != 0) == stays_on;
+    }
+    /* The counter's step must not depend on it. */
+    trial->limit_now = UNKNOWN;
+    return stays;
 }
 
 /* Runs of the header until the test leaves the loop. */
 static int count_turns(Trial *trial, const Block *test, int start) {
-    bool leaves_on = !ir_loop_contains(trial->loop, test->succs.items[0]);
     trial->counter_now = start;
     for (int turns = 1; turns <= MAX_TURNS; turns++) {
-        int condition = evaluate(trial, test->last->args[0], 0);
-        if (condition < 0 || (condition != 0) == leaves_on)
-            return condition < 0 ? condition : turns;
-        int next = trial->counter ? evaluate(trial, phi_after_turn(trial->loop, trial->counter), 0) : UNKNOWN;
-        if (next < 0)
-            return next;
+        int stays = may_stay(trial, test);
+        if (stays <= 0)
+            return stays < 0 ? stays : turns;
+        int next = evaluate(trial, phi_after_turn(trial->loop, trial->counter), 0);
+        if (next < 0 || (limit_varies(trial) && trial->limit_now != UNKNOWN))
+            return limit_varies(trial) ? UNKNOWN : next;
         trial->counter_now = next;
     }
     return UNKNOWN;
@@ -95,7 +115,7 @@ static int most_turns(const Loop *loop, const Block *test) {
             if (turns == UNKNOWN || cases > MAX_CASES)
                 return UNKNOWN;
             most = MAX(most, turns);
-            if (!trial.limit)
+            if (!trial.limit || limit_varies(&trial))
                 break;
         }
     }
