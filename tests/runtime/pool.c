@@ -32,7 +32,7 @@ static void draw_at_random(Rig *rig, const Assets *assets, Drawn *drawn) {
     }
     int frame = rig_random(rig, 0, assets->frames.count - 1);
     RIG_DO(rig, DRAW_METASPRITE, frame, x, y, flips & ATTRIBUTE_FLIP_H, flips & ATTRIBUTE_FLIP_V);
-    FOR_EACH(Component, component, assets->frames.items[frame].components)
+    FOR_EACH (Component, component, assets->frames.items[frame].components)
         drawn->count += draw_component(assets, component, x, y, flips, drawn->entries[drawn->count]);
 }
 
@@ -78,7 +78,7 @@ static void check_turns(Rig *rig, int count, int per_line, int frames) {
             int on_line[256] = {0};
             for (int i = 0; i < count; i++)
                 RIG_DO(rig, DRAW_SPRITE, i % per_line * 8, 1 + i / per_line * 8, i, 0);
-            rig_turn_frame(rig);
+            rig_end_update(rig);
             for (const uint8_t *entry = rig->console->ppu.oam; entry < rig->console->ppu.oam + 256; entry += 4)
                 seen[entry[1]] |= entry[0] != 0xFF && on_line[entry[0]]++ < SPRITES_PER_LINE;
         }
@@ -93,7 +93,7 @@ static void a_crowded_line_flickers(void **state) {
 
 static void surplus_sprites_flicker(void **state) {
     check_turns(*state, 70, 8, 2);
-    check_turns(*state, 200, 8, 4);
+    check_turns(*state, 200, 8, 9);
 }
 
 int main(void) {

@@ -36,6 +36,18 @@ static void an_update_shows_whole_or_not_at_all(void **state) {
     }
 }
 
+static void updates_that_always_overrun_still_show(void **state) {
+    Rig *rig = *state;
+    rig_start(rig, (Driver){"", NULL, statements, false});
+    for (int update = 1; update < 20; update++) {
+        rig->nmi_countdown = 1;
+        RIG_DO(rig, PAINT, update);
+        rig_end_update(rig);
+        if (update > 1)
+            check_painted(&rig->console->ppu, update);
+    }
+}
+
 /* The NMI must show the call before this one, or this one, and never a mixture or something older. */
 static void a_staged_value_is_never_torn_or_missed(void **state) {
     Rig *rig = *state;
@@ -59,6 +71,7 @@ static void a_staged_value_is_never_torn_or_missed(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {RIG_TEST(an_update_shows_whole_or_not_at_all),
+                                       RIG_TEST(updates_that_always_overrun_still_show),
                                        RIG_TEST(a_staged_value_is_never_torn_or_missed)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

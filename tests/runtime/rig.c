@@ -29,7 +29,9 @@ int rig_random(Rig *rig, int low, int high) {
     return low + (int)((uint64_t)rig->random_state * (uint32_t)(high - low + 1) >> 32);
 }
 
-int rig_coordinate(Rig *rig) { return rig_random(rig, 0, 1) ? rig_random(rig, 0, 255) : rig_random(rig, -44, 24) & 0xFF; }
+int rig_coordinate(Rig *rig) {
+    return rig_random(rig, 0, 1) ? rig_random(rig, 0, 255) : rig_random(rig, -44, 24) & 0xFF;
+}
 
 void rig_write(Rig *rig, const char *name, const void *data, size_t size) {
     FILE *file = fopen(arena_format(&rig->arena, "%s/%s", rig->folder, name), "wb");
@@ -53,7 +55,7 @@ void rig_load(Rig *rig, const char *text) {
     setting_add(arena, &options.flags, SETTING_OPTIMIZE, (SettingValue){.text = rig->level});
     Diagnostics diag = {.arena = arena};
     rig->build = compile(arena, &diag, source_new(arena, path, text, (int)strlen(text)), &options);
-    FOR_EACH(Diagnostic, found, diag.list)
+    FOR_EACH (Diagnostic, found, diag.list)
         if (!found.is_warning)
             fail_msg("%s:%d: %s", path, found.span.source ? span_line(found.span) : 0, found.message);
     rig->console = console_new(arena, rig->build->rom.items, rig->build->rom.count, REGION_NTSC, rig->random_state | 1);
@@ -124,7 +126,13 @@ int rig_do(Rig *rig, int statement, const int *arguments) {
     return rig->outputs[0];
 }
 
-void rig_turn_frame(Rig *rig) {
+void rig_end_update(Rig *rig) {
     rig->request[0] = REQUEST_TURN;
     serve_request(rig, 1);
+}
+
+void rig_turn_frame(Rig *rig) {
+    int vblanks = rig->console->vblank_count;
+    while (rig->console->vblank_count == vblanks)
+        rig_end_update(rig);
 }

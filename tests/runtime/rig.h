@@ -1,7 +1,7 @@
 /* Lets a C test call builtins one at a time, with arguments that the compiler cannot know.
  *
- * The rig writes a program whose update runs numbered statements on demand. Each sees its arguments as the bytes A to F,
- * and answers by assigning to Output. */
+ * The rig writes a program whose update runs numbered statements on demand. Each sees its arguments as the bytes A to
+ * F, and answers by assigning to Output. */
 #pragma once
 #include "cli/compile.h"
 #include "console/console.h"
@@ -32,13 +32,14 @@ typedef struct {
     void *context;
 
     uint8_t request[1 + RIG_ARGUMENTS];
-    int request_size, request_read, frame;
+    int request_size, request_read;
 } Rig;
 
 /* cmocka fixtures. The test's initial state is its level, and its state a Rig. */
 int rig_set_up(void **state);
 int rig_tear_down(void **state);
-#define RIG_TEST_AT(name, level) {#name " -O" level, name, rig_set_up, rig_tear_down, level}
+#define RIG_TEST_AT(name, level) \
+    { #name " -O" level, name, rig_set_up, rig_tear_down, level }
 #define RIG_TEST(name) RIG_TEST_AT(name, "0"), RIG_TEST_AT(name, "s"), RIG_TEST_AT(name, "2")
 
 /* Inclusive. */
@@ -56,5 +57,7 @@ void rig_start(Rig *rig, Driver driver);
 /* Runs one statement, and gives its first output. A broken hardware rule fails the test. */
 #define RIG_DO(rig, statement, ...) rig_do(rig, statement, (int[RIG_ARGUMENTS]){__VA_ARGS__})
 int rig_do(Rig *rig, int statement, const int *arguments);
-/* Ends the update, and runs to the start of the next. */
+/* Ends the update, and runs to the start of the next, which after an overrun may come before any NMI. */
+void rig_end_update(Rig *rig);
+/* The same, until an NMI has shown the update. */
 void rig_turn_frame(Rig *rig);
