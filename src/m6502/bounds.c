@@ -88,13 +88,24 @@ static bool is_return(const Timer *timer, const Instruction *instruction) {
            (instruction->mnemonic == M_JMP && called && called->to_return >= 0);
 }
 
+/* Assembly may aim some bytes past a label, or before it. */
+static int target_of(const Timer *timer, const Instruction *jump) {
+    const Instruction *code = timer->code->items;
+    int at = timer->label_index[jump->symbol->id];
+    while (at + 1 < timer->code->count && code[at].address < operand_value(jump))
+        at++;
+    while (at > 0 && code[at].address > operand_value(jump))
+        at--;
+    return at;
+}
+
 static void find_successors(Timer *timer, int at) {
     const Instruction *code = timer->code->items, *instruction = &code[at];
     const Timing *called = timing_called(timer, instruction);
     Arena *arena = timer->machine->scratch;
     Mnemonic mnemonic = instruction->mnemonic;
     if (is_local(instruction) && (instruction->mode == MODE_RELATIVE || mnemonic == M_JMP || mnemonic == M_JSR))
-        PUSH(arena, timer->succs[at], timer->label_index[instruction->symbol->id]);
+        PUSH(arena, timer->succs[at], target_of(timer, instruction));
     for (int i = at + 2; instruction->mode == MODE_INDIRECT && i < timer->code->count && code[i].mnemonic == M_BYTE;
          i++)
         if (is_local(&code[i]))

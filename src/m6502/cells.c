@@ -220,6 +220,8 @@ static ObjectUse *survey(const Plan *plan) {
             const Variable *place = variable_at(plan, *accessed_place(step));
             ObjectUse *use = &uses[place->symbol->id];
             float cost = load_cost(weights_at(plan->machine, block->frequency));
+            if (place->symbol->needs.is_lent)
+                continue;
             if (!is_direct(place)) {
                 use->indexed += cost;
                 continue;

@@ -9,55 +9,6 @@ enum { ZERO_PAGE_FOR_FRAMES = 40, STACK_MARGIN = 4 };
 
 static bool is_in_ram(const Symbol *symbol) { return symbol->kind == SYMBOL_RAM || symbol->kind == SYMBOL_FRAME; }
 
-/* The nearest function through which every call of both goes; callers have the larger ids. */
-static int common_caller(const int *dominators, int a, int b) {
-    while (a != b) {
-        if (a < b)
-            a = dominators[a];
-        else
-            b = dominators[b];
-    }
-    return a;
-}
-
-static void note_user(const int *dominators, int *owner, int user) {
-    *owner = *owner == NONE ? user : common_caller(dominators, *owner, user);
-}
-
-/* A local lives for as long as a call of the function that dominates all of its users. */
-void find_local_owners(Machine *machine) {
-    const Module *module = machine->module;
-    int root = module->functions.count;
-    int *dominators = NEW_ARRAY(machine->scratch, int, root + 1),
-        *owners = NEW_ARRAY(machine->scratch, int, module->objects.count);
-    memset(dominators, NONE, sizeof(int) * (size_t)(root + 1));
-    memset(owners, NONE, sizeof(int) * (size_t)module->objects.count);
-    for (int id = root - 1; id >= 0; id--) {
-        if (dominators[id] == NONE)
-            dominators[id] = root;
-        FOR_EACH (Block *, block, module->functions.items[id]->blocks)
-            FOR_EACH_VALUE (value, block) {
-                if (value->op == OP_CALL)
-                    note_user(dominators, &dominators[value->callee->id], id);
-                else if (value->object)
-                    note_user(dominators, &owners[value->object->id], id);
-                else if (value->op == OP_ASM)
-                    FOR_EACH (AsmSymbol, named, value->assembly->symbols)
-                        note_user(dominators,
-                                  named.object ? &owners[named.object->id] : &dominators[named.function->id], id);
-            }
-    }
-    FOR_EACH (Object *, object, module->objects) {
-        Symbol *symbol = object_symbol(machine, object);
-        int owner = owners[object->id];
-        if (object->kind == OBJECT_LOCAL && object->sharing == SHARED_NOT && owner != NONE && owner != root) {
-            symbol->kind = SYMBOL_FRAME;
-            symbol->function = module->functions.items[owner];
-            symbol->needs.spans = machine->compiled[owner].reach;
-        }
-    }
-}
-
 typedef VEC(Symbol *) SymbolList;
 
 static int best_for_zero_page_first(const void *left, const void *right) {
