@@ -270,7 +270,7 @@ static void relink(Linker *linker, Image *image) {
     Bytes code = read_result(&linker->workshop, "code");
     assert(code.count == foreign->sizes[FOREIGN_ROM]);
     memcpy(foreign->code, code.items, code.count);
-    memcpy(image->prg + addresses[FOREIGN_ROM] - PRG_START, code.items, code.count);
+    memcpy(image->prg + (addresses[FOREIGN_ROM] - PRG_START), code.items, code.count);
 }
 
 void link_finish(Linker *linker, Image *image) {

@@ -8,6 +8,12 @@
 /* Libretro's callbacks take no context. */
 static Nestopia *current;
 
+/* The core keeps a megabyte from each game that it loads. It is the only C++ in the process. */
+// NOLINTBEGIN(bugprone-reserved-identifier)
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void) { return "leak:libstdc++"; }
+// NOLINTEND(bugprone-reserved-identifier)
+
 static const char *core_option(const char *key) {
     static const char *const regions[] = {[REGION_NTSC] = "ntsc", [REGION_PAL] = "pal", [REGION_DENDY] = "dendy"};
     const char *const options[][2] = {
