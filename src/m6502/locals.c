@@ -57,23 +57,23 @@ static Usage *find_usages(Machine *machine) {
     return usages;
 }
 
-/* The ids of the values of its function at which a local is live. */
+/* The ids of the values of its function at which a local is live: from any use until it is forgotten. */
 static Bits *find_life(Machine *machine, const Function *function, const Object *local) {
     Bits *life = bits_new(machine->scratch, function->value_count);
-    bool *live_out = NEW_ARRAY(machine->scratch, bool, function->blocks.count);
+    bool *live_in = NEW_ARRAY(machine->scratch, bool, function->blocks.count);
     for (bool changed = true; changed;) {
         changed = false;
-        for (int id = function->blocks.count - 1; id >= 0; id--) {
-            bool live = live_out[id];
-            FOR_EACH_VALUE_BACKWARD (value, function->blocks.items[id]) {
+        FOR_EACH (Block *, block, function->blocks) {
+            bool live = live_in[block->id];
+            FOR_EACH_VALUE (value, block) {
                 live |= value->object == local;
                 if (live)
                     bits_add(life, value->id);
                 live &= value->object != local || value->op != OP_FORGET;
             }
-            FOR_EACH (Block *, pred, function->blocks.items[id]->preds) {
-                changed |= live && !live_out[pred->id];
-                live_out[pred->id] |= live;
+            FOR_EACH (Block *, succ, block->succs) {
+                changed |= live && !live_in[succ->id];
+                live_in[succ->id] |= live;
             }
         }
     }
@@ -94,7 +94,8 @@ static void move_in(const Function *function, const Object *guest, Object *host)
                 value->object = host;
 }
 
-/* A load may be scheduled as late as the end of its block, so any call in a block where the local is live counts. */
+/* Arguments go into the callee's frame during the block, so any later call in a block where the local is live counts.
+ */
 static void find_spans(Machine *machine, Symbol *symbol, const Bits *life) {
     Bits *spans = NEW_ARRAY(machine->arena, Bits, machine->function_words);
     bits_add(spans, symbol->function->id);

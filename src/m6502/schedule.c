@@ -81,8 +81,8 @@ static bool is_late(Scheduler *s, Node *node) {
 
 /* Whether the node could go next, after no more than some loads. */
 static bool is_ready(const Scheduler *s, const Node *node, int depth) {
-    if (node->is_done || node->is_busy || node->position >= s->limit || blocker_of(s, node) ||
-        (node->carry_from && !node->carry_from->is_done))
+    if (node->is_done || (node->is_busy && node->step.kind != STEP_STORE) || node->position >= s->limit ||
+        blocker_of(s, node) || (node->carry_from && !node->carry_from->is_done))
         return false;
     FOR_EACH (int, variable, node->inputs) {
         const Node *input = node_of(&s->nodes, variable);

@@ -10,6 +10,7 @@ typedef struct {
     struct {
         const Symbol *symbol;
         int offset;
+        Mode mode;
     } copy_of[REG_COUNT];
     Instruction compare; /* the flags are still its own, if its mnemonic is a compare */
 } Facts;
@@ -23,23 +24,28 @@ static bool is_compare(Mnemonic mnemonic) { return mnemonic >= M_CMP && mnemonic
 static bool holds_operand(const Facts *facts, Register reg, const Instruction *instruction) {
     if (instruction->mode == MODE_IMMEDIATE)
         return number_in(instruction) != NONE && facts->number[reg] == number_in(instruction);
-    return instruction->mode == MODE_ABSOLUTE && facts->copy_of[reg].symbol == instruction->symbol &&
+    return facts->copy_of[reg].mode == instruction->mode && facts->copy_of[reg].symbol == instruction->symbol &&
            facts->copy_of[reg].offset == instruction->offset;
 }
 
-static void learn_copy(Facts *facts, Register reg, const Instruction *instruction) {
-    if (instruction->mode == MODE_ABSOLUTE && !is_volatile_access(instruction)) {
+static int index_of(Mode mode) { return mode == MODE_ABSOLUTE_X ? R_X : mode == MODE_ABSOLUTE_Y ? R_Y : 0; }
+
+static void learn_copy(Facts *facts, Register reg, const Instruction *instruction, int writes) {
+    if ((instruction->mode == MODE_ABSOLUTE || index_of(instruction->mode) & ~writes) &&
+        !is_volatile_access(instruction)) {
         facts->copy_of[reg].symbol = instruction->symbol;
         facts->copy_of[reg].offset = instruction->offset;
+        facts->copy_of[reg].mode = instruction->mode;
     }
 }
 
 static void forget_effects(Facts *facts, const Instruction *instruction, int writes) {
     bool is_anywhere = instruction->mnemonic == M_JSR || instruction->mode == MODE_INDIRECT_Y;
     for (int reg = 0; reg < REG_COUNT; reg++) {
-        bool is_same = facts->copy_of[reg].symbol == instruction->symbol &&
-                       (instruction->mode != MODE_ABSOLUTE || facts->copy_of[reg].offset == instruction->offset);
-        if (writes >> reg & 1 || (writes & R_M && (is_anywhere || is_same)))
+        bool is_same =
+            facts->copy_of[reg].symbol == instruction->symbol &&
+            (instruction->mode != facts->copy_of[reg].mode || facts->copy_of[reg].offset == instruction->offset);
+        if (writes & (1 << reg | index_of(facts->copy_of[reg].mode)) || (writes & R_M && (is_anywhere || is_same)))
             facts->copy_of[reg].symbol = NULL;
         if (writes >> reg & 1)
             facts->number[reg] = NONE;
@@ -62,13 +68,13 @@ static void learn(const Machine *machine, Facts *facts, const Instruction *instr
     forget_effects(facts, instruction, instruction_writes(machine, instruction));
     if (is_load(mnemonic) || mnemonic == M_LAX) {
         facts->number[target] = (int16_t)number;
-        learn_copy(facts, target, instruction);
+        learn_copy(facts, target, instruction, price->writes);
     } else if (is_store(mnemonic)) {
-        learn_copy(facts, mnemonic - M_STA, instruction);
+        learn_copy(facts, mnemonic - M_STA, instruction, 0);
     } else if (mnemonic == M_TAX || mnemonic == M_TAY || mnemonic == M_TXA || mnemonic == M_TYA) {
         int source = __builtin_ctz(price->reads);
         facts->number[target] = before.number[source];
-        facts->copy_of[target] = before.copy_of[source];
+        facts->copy_of[target] = facts->copy_of[source];
         facts->flags_of |= price->reads;
     } else if (is_compare(mnemonic) && !is_volatile_access(instruction)) {
         facts->compare = *instruction;
@@ -127,7 +133,8 @@ static void keep_common(Facts *facts, const Facts *other) {
         if (facts->number[reg] != other->number[reg])
             facts->number[reg] = NONE;
         if (facts->copy_of[reg].symbol != other->copy_of[reg].symbol ||
-            facts->copy_of[reg].offset != other->copy_of[reg].offset)
+            facts->copy_of[reg].offset != other->copy_of[reg].offset ||
+            facts->copy_of[reg].mode != other->copy_of[reg].mode)
             facts->copy_of[reg].symbol = NULL;
     }
     facts->carry = facts->carry == other->carry ? facts->carry : NONE;
