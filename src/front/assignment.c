@@ -2,7 +2,10 @@
  *
  * The walk keeps the set of assigned variables; where no path leads, the set is full. Each routine is walked once,
  * after those that it calls, and is summed up by what it requires on entry and what it provides on return. Both cover
- * globals and `var` parameters. */
+ * globals and `var` parameters.
+ *
+ * A few rules accept a variable as assigned without proof. If any was used, a second, strict walk goes without them,
+ * and gives an initial zero to each variable that it would have reported. That keeps the promise that tree.h makes. */
 #include <string.h>
 
 #include "front/checker.h"
@@ -15,9 +18,9 @@ typedef struct {
 
 typedef struct {
     Checker *c;
+    bool is_strict, has_assumed;
     int *slot;            /* by variable: its bit */
     bool *is_reported;    /* by variable */
-    bool *is_assumed;     /* by variable: a `var` parameter that counts as provided without proof */
     Summary *summaries;   /* by routine */
     VariableList by_slot; /* globals, padded to whole words, then the current routine's own */
     int global_words, words;
@@ -79,28 +82,35 @@ static void assign(Flow *f, const Variable *variable) {
         bits_add(f->now, slot_of(f, variable));
 }
 
-/* Counts a variable as assigned without proof. An explicit zero then keeps the promise that tree.h makes. */
-static void assume(Flow *f, Variable *variable) {
-    static const uint8_t zeros[2] = {0};
-    if (slot_of(f, variable) == UNTRACKED || bits_has(f->now, slot_of(f, variable)))
-        return;
-    if (variable->storage == STORAGE_REFERENCE)
-        f->is_assumed[variable->id] = true;
-    else
-        variable->initial = zeros;
-    assign(f, variable);
+/* These two count variables as assigned without proof. */
+static void assume(Flow *f, const Variable *variable) {
+    f->has_assumed |= slot_of(f, variable) != UNTRACKED;
+    if (!f->is_strict)
+        assign(f, variable);
 }
 
 static void assume_all(Flow *f, const Bits *set, int words) {
-    for (int word = 0; word < words; word++)
-        for (Bits rest = set[word] & ~f->now[word]; rest; rest &= rest - 1) {
-            int slot = word * 64 + bits_next(&rest, 1, 0);
-            if (slot < f->by_slot.count)
-                assume(f, f->by_slot.items[slot]);
-        }
+    if (!f->is_strict)
+        f->has_assumed |= bits_unite(f->now, set, words);
 }
 
-static bool should_report(Flow *f, const Variable *variable) {
+static void start_at_zero(Variable *variable) {
+    static const uint8_t zeros[2] = {0};
+    variable->initial = zeros;
+}
+
+/* For a routine that assembly or linked code may call at any time. */
+static void zero_requirements(const Flow *f, const Bits *required) {
+    FOR_EACH_BIT (slot, required, f->global_words)
+        start_at_zero(f->by_slot.items[slot]);
+}
+
+/* Deals with a variable that is needed but may be unassigned. True when that is an error worth showing. */
+static bool should_report(Flow *f, Variable *variable) {
+    if (f->is_strict) {
+        start_at_zero(variable);
+        return false;
+    }
     Checker *c = f->c;
     bool is_result = variable == f->routine->result;
     bool is_noise = f->is_reported[variable->id] || intern_string(&c->names, variable->name)->is_doubted ||
@@ -110,7 +120,7 @@ static bool should_report(Flow *f, const Variable *variable) {
 }
 
 /* `reader` is the routine that does the reading, or NULL when it happens right at `span`. */
-static void read_variable(Flow *f, const Variable *variable, Span span, const Routine *reader) {
+static void read_variable(Flow *f, Variable *variable, Span span, const Routine *reader) {
     Checker *c = f->c;
     int slot = slot_of(f, variable);
     if (slot == UNTRACKED || bits_has(f->now, slot))
@@ -212,8 +222,7 @@ static void walk_call(Flow *f, const Expr *call) {
         int slot = slot_of(f, parameter);
         if (parameter->storage != STORAGE_REFERENCE || parameter->is_read_only)
             continue;
-        if (!summary.provided || slot == UNTRACKED ||
-            (f->is_assumed[parameter->id] && bits_has(summary.provided, slot)))
+        if (!summary.provided || slot == UNTRACKED)
             assume(f, variable);
         else if (bits_has(summary.provided, slot))
             assign(f, variable);
@@ -313,7 +322,7 @@ static void walk_assembly(Flow *f, const Stmt *statement) {
     FOR_EACH (AsmName, name, statement->symbols) {
         Summary summary = name.routine ? f->summaries[name.routine->id] : (Summary){0};
         if (summary.required) {
-            assume_all(f, summary.required, f->global_words);
+            zero_requirements(f, summary.required);
             assume_all(f, summary.provided, f->global_words);
         }
     }
@@ -413,11 +422,19 @@ static void walk_routine(Flow *f, const Routine *routine) {
         bits_unite(f->set_by_routines, f->now, f->global_words);
         f->summaries[routine->id] = (Summary){f->required, arena_copy(c->arena, f->now, f->words * sizeof(Bits))};
     }
-    if (routine->is_public) {
-        memset(f->now, 0, f->words * sizeof(Bits));
-        assume_all(f, f->required, f->global_words);
-    }
+    if (routine->is_public)
+        zero_requirements(f, f->required);
     release(f, f->now);
+}
+
+/* Nothing calls the main block, which comes last because it needs the callbacks' summaries too. */
+static void walk_program(Flow *f, const RoutineList *callees_first) {
+    FOR_EACH (const Routine *, routine, *callees_first) {
+        const Declaration *declaration = f->c->notes.items[routine->id]->declaration;
+        if (routine != f->c->program->main && (!declaration || declaration->body))
+            walk_routine(f, routine);
+    }
+    walk_routine(f, f->c->program->main);
 }
 
 void check_definite_assignment(Checker *c, const RoutineList *callees_first) {
@@ -425,7 +442,6 @@ void check_definite_assignment(Checker *c, const RoutineList *callees_first) {
     Flow f = {.c = c};
     f.slot = NEW_ARRAY(c->arena, int, variables->count);
     f.is_reported = NEW_ARRAY(c->arena, bool, variables->count);
-    f.is_assumed = NEW_ARRAY(c->arena, bool, variables->count);
     f.summaries = NEW_ARRAY(c->arena, Summary, c->notes.count);
     FOR_EACH (Variable *, variable, *variables) {
         f.slot[variable->id] = UNTRACKED;
@@ -437,11 +453,8 @@ void check_definite_assignment(Checker *c, const RoutineList *callees_first) {
     while (f.by_slot.count % 64);
     f.global_words = bits_words(f.by_slot.count);
     f.set_by_routines = NEW_ARRAY(c->arena, Bits, f.global_words);
-    /* Nothing calls the main block, which needs the callbacks' summaries too. */
-    FOR_EACH (const Routine *, routine, *callees_first) {
-        const Declaration *declaration = c->notes.items[routine->id]->declaration;
-        if (routine != c->program->main && (!declaration || declaration->body))
-            walk_routine(&f, routine);
-    }
-    walk_routine(&f, c->program->main);
+    walk_program(&f, callees_first);
+    f.is_strict = f.has_assumed && !c->diag->error_count;
+    if (f.is_strict)
+        walk_program(&f, callees_first);
 }

@@ -128,6 +128,20 @@ static void carries_trap_only_where_they_spoil_a_result(void **state) {
     }
 }
 
+static void only_variables_that_lack_a_proof_start_at_zero(void **state) {
+    const Program *program = accepted(
+        *state, program_of(*state,
+                           "type Side = (Left, Right); var S: Side; Proved, Unproved: byte;"
+                           "function Price: byte; begin case S of Left: exit(1); Right: exit(2) end end;"
+                           "procedure Choose(var X: byte); begin case S of Left: X := 1; Right: X := 2 end end;",
+                           "S := Left; Proved := Price; Choose(Proved); Choose(Unproved); inc(Proved, Unproved)"));
+    Text zeroed = {0};
+    FOR_EACH (const Variable *, variable, program->variables)
+        if (variable->initial && !variable->span.source->is_runtime)
+            text_format(&((Shell *)*state)->arena, &zeroed, "%s ", variable->name);
+    assert_string_equal(zeroed.items, "Unproved Result ");
+}
+
 static void misspellings_get_suggestions(void **state) {
     static const struct {
         int code;
@@ -225,6 +239,7 @@ int main(void) {
         SHELL_TEST(directives_become_settings),
         SHELL_TEST(constants_and_literals_reserve_slots_but_comparisons_do_not),
         SHELL_TEST(carries_trap_only_where_they_spoil_a_result),
+        SHELL_TEST(only_variables_that_lack_a_proof_start_at_zero),
         SHELL_TEST(misspellings_get_suggestions),
         SHELL_TEST(text_may_be_saved_in_any_usual_form),
         SHELL_TEST(a_unit_must_be_what_uses_names),
