@@ -5,7 +5,8 @@
 #include "generator.h"
 
 /* Arguments: s sprite, m metasprite, f frame, a animation, r rectangle, R one to write, p position, e byte, b boolean,
- * c palette. */
+ * w word, t text, k colour, P port, B buttons, and numbers that may pass their limits: c to 3, 7 to 7, h to 14, x
+ * to 29. n is from 1 to 5. */
 typedef struct {
     const char *name, *arguments;
     Feature needs;
@@ -35,6 +36,22 @@ static const Builtin procedures[] = {
     {"metasprite_set_animation", "ma", FEATURE_METASPRITES},
     {"metasprite_restart_animation", "m", FEATURE_METASPRITES},
     {"metasprite_bounds", "mR", FEATURE_METASPRITES},
+    {"metasprite_set_palette", "mc", FEATURE_METASPRITES},
+    {"draw_metasprite", "fppbb", FEATURE_METASPRITES},
+    {"pause_animations", "", FEATURE_METASPRITES},
+    {"resume_animations", "", FEATURE_METASPRITES},
+    {"draw_sprite", "ppee", FEATURE_SPRITES},
+    {"set_tile", "xxe", FEATURE_BACKGROUND},
+    {"set_tile", "77e", FEATURE_BACKGROUND},
+    {"set_attribute", "77e", FEATURE_BACKGROUND},
+    {"set_cell_palette", "hhc", FEATURE_BACKGROUND},
+    {"fill_tiles", "xxnne", FEATURE_BACKGROUND},
+    {"print", "xxt", FEATURE_BACKGROUND},
+    {"print_number", "xxwn", FEATURE_BACKGROUND},
+    {"set_scroll", "pp", FEATURE_BACKGROUND},
+    {"set_background_color", "k", FEATURE_BACKGROUND},
+    {"set_background_palette", "ckkkk", FEATURE_BACKGROUND},
+    {"set_sprite_palette_color", "cck", FEATURE_BACKGROUND},
 };
 
 static const Builtin functions[] = {
@@ -43,7 +60,12 @@ static const Builtin functions[] = {
     {"collides", "rr", FEATURE_COLLISION},
     {"collides", "rr", FEATURE_COLLISION},
     {"background_collision", "pp", FEATURE_MAP},
+    {"controller_down", "PB", FEATURE_PADS},
+    {"controller_pressed", "PB", FEATURE_PADS},
+    {"controller_released", "PB", FEATURE_PADS},
 };
+
+static const Builtin byte_functions[] = {{"get_tile", "77", FEATURE_BACKGROUND}, {"controller", "P", FEATURE_PADS}};
 
 static const char *symbol(Generator *g, int art, bool is_frame) {
     int animation = roll(g, 0, ART_ANIMATIONS - 1);
@@ -57,6 +79,10 @@ const char *handle_constant(Generator *g, const Shape *shape) {
     return symbol(g, PICK_ITEM(g, g->art), shape == g->frame);
 }
 
+static const char *limited(Generator *g, int limit, int depth) {
+    return chance(g, 75) ? in_range(g, 0, limit, depth) : FORMAT(g, "(Input mod %d)", limit + 4);
+}
+
 static const char *argument(Generator *g, char letter, int depth) {
     Place place;
     switch (letter) {
@@ -65,7 +91,16 @@ static const char *argument(Generator *g, char letter, int depth) {
     case 'f': return chance(g, 60) ? constant(g, g->frame) : value_of(g, g->frame, depth);
     case 'a': return chance(g, 60) ? constant(g, g->animation) : value_of(g, g->animation, depth);
     case 'b': return value_of(g, g->boolean, chance(g, 40) ? -2 : depth);
-    case 'c': return chance(g, 50) ? in_range(g, 0, 3, depth) : "(Input and 7)";
+    case 'c': return limited(g, 3, depth);
+    case '7': return limited(g, 7, depth);
+    case 'h': return limited(g, 14, depth);
+    case 'x': return limited(g, 29, depth);
+    case 'n': return in_range(g, 1, 5, depth);
+    case 'w': return value_of(g, g->word, depth);
+    case 't': return value_of(g, g->string, depth);
+    case 'k': return FORMAT(g, "$%d%X", roll(g, 0, 3), g->serial++ % 13);
+    case 'P': return chance(g, 90) ? FORMAT(g, "%d", 1 + chance(g, 20)) : "(Input and 3)";
+    case 'B': return chance(g, 90) ? FORMAT(g, "%d", 1 << roll(g, 0, 7)) : "Input";
     case 'e': return value_of(g, g->byte, chance(g, 50) ? -2 : depth);
     case 'p': return chance(g, 25) ? "Input" : value_of(g, g->byte, depth);
     default:
@@ -75,7 +110,8 @@ static const char *argument(Generator *g, char letter, int depth) {
 }
 
 static const char *builtin_call(Generator *g, Builtin builtin, int depth) {
-    if (!g->has[builtin.needs] || g->in_vblank)
+    bool may_overflow = builtin.needs == FEATURE_BACKGROUND || !strncmp(builtin.name, "draw_", strlen("draw_"));
+    if (!g->has[builtin.needs] || g->in_vblank || (may_overflow && g->repeats > 4))
         return NULL;
     g->routine->is_unbounded = true;
     g->routine->cost += 4 * g->repeats;
@@ -86,7 +122,7 @@ static const char *builtin_call(Generator *g, Builtin builtin, int depth) {
             return NULL;
         text_format(g->arena, &text, "%s%s", text.count ? ", " : "", value);
     }
-    return FORMAT(g, "nes.%s(%s)", builtin.name, text.items);
+    return FORMAT(g, "nes.%s(%s)", builtin.name, text.count ? text.items : "");
 }
 
 bool builtin_statement(Generator *g) {
@@ -99,6 +135,8 @@ bool builtin_statement(Generator *g) {
 }
 
 const char *builtin_condition(Generator *g, int depth) { return builtin_call(g, PICK(g, functions), depth); }
+
+const char *builtin_byte(Generator *g, int depth) { return builtin_call(g, PICK(g, byte_functions), depth); }
 
 static const Shape *declare_handle(Generator *g, const char *type, const char *variable, const char *array, int count) {
     Shape *shape = NEW(g->arena, Shape), *array_shape = NEW(g->arena, Shape);
@@ -122,7 +160,9 @@ static void create_handles(Generator *g, const char *type, const char *variable,
     for (int i = -1; i < count; i++) {
         const char *place = i < 0 ? variable : FORMAT(g, "%s[%d]", array, i);
         const char *frame = is_sprite ? "" : constant(g, g->frame);
-        if (i < 0 || !is_at_once)
+        if (i < 0 && is_sprite && chance(g, 30))
+            line(g, "%s := %d;", place, edgy_number(g, 0, 63));
+        else if (i < 0 || !is_at_once)
             line(g, "%s := nes.%s_create(%s);", place, type, frame);
         else if (i == 0)
             line(g, "nes.%s_create_all(%s%s%s);", type, array, is_sprite ? "" : ", ", frame);
@@ -134,7 +174,8 @@ static void create_handles(Generator *g, const char *type, const char *variable,
 }
 
 void declare_handles(Generator *g) {
-    g->usable_builtins = chance(g, 25) ? UINT32_MAX : dice_bits(&g->dice);
+    g->usable_builtins = (uint64_t)dice_bits(&g->dice) << 32;
+    g->usable_builtins |= chance(g, 25) ? UINT32_MAX : dice_bits(&g->dice);
     if (g->has[FEATURE_MAP])
         text_format(g->arena, &g->directives, "{$collision-map 'walls.cmap'}\n");
     if (g->has[FEATURE_SPRITES]) {

@@ -134,15 +134,15 @@ static bool check_build(Check *check, const Build *build) {
     set_stage(check->verdict, "", "console");
     const char *difference = compare_rom(check->arena, &check->trace, build, plan->noise);
     if (difference) {
-        bool is_in_sprites = strstr(difference, SPRITE_DIFFERENCE);
-        conclude(check, OUTCOME_WRONG, is_in_sprites ? "sprites" : "ROM", difference);
-        if (plan->finds_stage && can_interpret && !is_in_sprites && !find_faulty_pass(check, build, true))
+        bool is_in_picture = strstr(difference, PICTURE_DIFFERENCE);
+        conclude(check, OUTCOME_WRONG, is_in_picture ? "picture" : "ROM", difference);
+        if (plan->finds_stage && can_interpret && !is_in_picture && !find_faulty_pass(check, build, true))
             set_stage(check->verdict, "", "back end");
         return false;
     }
     if (plan->interprets && can_interpret && find_faulty_pass(check, build, false))
         return plan->finds_stage && !find_faulty_pass(check, build, true);
-    if (plan->interrupts && !build->program->vblank)
+    if (plan->interrupts && !build->program->vblank && !check->trace.depends_on_nmi)
         difference = compare_interrupted_rom(check->arena, &check->trace, build, plan->noise);
     return !difference || conclude(check, OUTCOME_WRONG, "interrupted", difference);
 }

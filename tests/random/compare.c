@@ -1,10 +1,12 @@
 #include "compare.h"
 
+#include <string.h>
+
 #include "console/console.h"
 #include "ir/interpreter.h"
 #include "support/dice.h"
 
-enum { PPU_CONTROL = 0x2000, NMI_ON = 0x80, START_UP_CYCLES = 400000, CYCLES_PER_STEP = 1500 };
+enum { PPU_CONTROL = 0x2000, PAD_PORT = 0x4016, NMI_ON = 0x80, START_UP_CYCLES = 400000, CYCLES_PER_STEP = 1500 };
 
 /* A place in the trace. */
 typedef struct {
@@ -12,6 +14,7 @@ typedef struct {
     const Trace *trace;
     int next;
     bool skips_waits;
+    int polls; /* of the controllers */
     const char *difference;
 } Cursor;
 
@@ -59,6 +62,12 @@ static uint8_t observe_read(Cursor *cursor, int address) {
 
 static void observe_write(Cursor *cursor, int address, uint8_t value) {
     observe(cursor, (Event){.kind = EVENT_WRITE, .address = address, .value = value});
+}
+
+static void observe_strobe(Cursor *cursor, uint8_t value, uint8_t *pads) {
+    cursor->polls += value & 1;
+    for (int i = 0; i < 2; i++)
+        pads[i] = buttons_at(cursor->polls, i + 1);
 }
 
 typedef uint8_t Peek(void *context, const Variable *variable, int offset);
@@ -109,6 +118,8 @@ static void on_write(void *context, Console *console, uint16_t address, uint8_t 
     if (address == PPU_CONTROL) {
         run->wants_nmi = value & NMI_ON;
         console->ppu.control &= ~NMI_ON;
+    } else if (address == PAD_PORT) {
+        observe_strobe(&run->cursor, value, console->pads);
     } else if (address >= FIRST_PORT) {
         observe_write(&run->cursor, address, value);
         console->stopped = is_over(&run->cursor);
@@ -120,17 +131,49 @@ static void on_wait(void *context, Console *console) {
     run->is_waiting = console->stopped = true;
 }
 
-/* OAM now holds what the program had drawn at its last wait. */
-static void compare_sprites(RomRun *run) {
-    static const uint8_t masks[] = {0xFF, 0xFF, 0xE3, 0xFF};
-    const uint8_t *expected = run->last_wait ? run->last_wait->sprites : NULL, *seen = run->console->ppu.oam;
-    for (int i = 0; expected && i < COUNT_OF(run->console->ppu.oam) && !run->cursor.difference; i++) {
-        bool is_shown = MIN(expected[i & ~3], seen[i & ~3]) < SCREEN_HEIGHT - 1;
-        if (is_shown && (expected[i] ^ seen[i]) & masks[i % 4])
-            run->cursor.difference =
-                arena_format(run->cursor.arena, SPRITE_DIFFERENCE " %d has byte %d = %d, not %d, after event %d", i / 4,
-                             i % 4, seen[i], expected[i], (int)(run->last_wait - run->cursor.trace->events.items));
+static int compare_entries(const void *a, const void *b) { return memcmp(a, b, 4); }
+
+/* Gives hidden sprites one value, and sorts those whose order is free to the end. */
+static void tidy_oam(const uint8_t *oam, uint64_t owned, uint8_t (*tidy)[4]) {
+    int count = 0, owned_count = 0;
+    for (int is_owned = 1; is_owned >= 0; owned_count = is_owned-- ? count : owned_count) {
+        for (int slot = 0; slot < 64; slot++) {
+            const uint8_t *entry = oam + 4 * slot;
+            if ((int)(owned >> slot & 1) == is_owned && entry[0] < SCREEN_HEIGHT - 1)
+                memcpy(tidy[count++], (uint8_t[]){entry[0], entry[1], entry[2] & 0xE3, entry[3]}, 4);
+            else if ((int)(owned >> slot & 1) == is_owned)
+                memset(tidy[count++], 0xFF, 4);
+        }
     }
+    qsort(tidy + owned_count, (size_t)(count - owned_count), 4, compare_entries);
+}
+
+static void compare_part(RomRun *run, const char *part, const uint8_t *seen, const uint8_t *expected, int size) {
+    if (run->cursor.difference || !memcmp(seen, expected, (size_t)size))
+        return;
+    int at = 0;
+    while (seen[at] == expected[at])
+        at++;
+    run->cursor.difference =
+        arena_format(run->cursor.arena, PICTURE_DIFFERENCE " after event %d, byte %d of %s is %d, not %d",
+                     (int)(run->last_wait - run->cursor.trace->events.items), at, part, seen[at], expected[at]);
+}
+
+/* The PPU now holds what the program had drawn at its last wait. */
+static void compare_picture(RomRun *run) {
+    const Picture *expected = run->last_wait->picture;
+    const Ppu *ppu = &run->console->ppu;
+    uint8_t seen_oam[64][4], expected_oam[64][4], palette[32];
+    tidy_oam(ppu->oam, expected->owned_slots, seen_oam);
+    tidy_oam((const uint8_t *)expected->oam, expected->owned_slots, expected_oam);
+    compare_part(run, "the sorted sprites", (uint8_t *)seen_oam, (uint8_t *)expected_oam, sizeof seen_oam);
+    compare_part(run, "the nametable", ppu->nametables, expected->nametable, SCREEN_BYTES);
+    for (int i = 0; i < COUNT_OF(palette); i++)
+        palette[i] = i && i % 4 == 0 ? expected->palette[i] : ppu->palette[i];
+    compare_part(run, "the palette", palette, expected->palette, sizeof palette);
+    int address = ppu->next_address;
+    uint8_t scroll[] = {address % 32 * 8 + ppu->fine_x, address / 32 % 32 * 8 + (address >> 12 & 7), address >> 10 & 3};
+    compare_part(run, "the scroll", scroll, (uint8_t[]){expected->scroll_x, expected->scroll_y, 0}, sizeof scroll);
 }
 
 static void start_vblank(RomRun *run) {
@@ -158,7 +201,8 @@ static const char *run_rom(RomRun *run, uint32_t seed) {
         if (console->fault_count)
             return arena_format(cursor->arena, "%s at $%04X", console->fault.what, console->fault.pc);
         if (run->is_waiting && run->wants_nmi && !cursor->skips_waits) {
-            compare_sprites(run);
+            if (run->last_wait)
+                compare_picture(run);
             run->last_wait = observe_wait(cursor, peek_rom, run);
         }
         if (run->is_waiting || (interrupts && run->wants_nmi))
@@ -183,6 +227,7 @@ typedef struct {
     const Lowered *lowered;
     Interpreter *interpreter;
     uint8_t ram[CONSOLE_RAM_BYTES]; /* for `absolute` variables */
+    uint8_t pads[2];
 } ModuleRun;
 
 static uint8_t peek_module(void *context, const Variable *variable, int offset) {
@@ -194,11 +239,16 @@ static uint8_t peek_module(void *context, const Variable *variable, int offset) 
            location.mask;
 }
 
-/* Any hardware reads as all ones, which ends a wait for VBlank. */
+/* Other hardware reads as all ones, which ends a wait for VBlank. */
 static uint8_t read_port(void *context, int address) {
     ModuleRun *run = context;
     if (address < CONSOLE_RAM_BYTES)
         return run->ram[address];
+    if (address == PAD_PORT || address == PAD_PORT + 1) {
+        uint8_t bits = run->pads[address - PAD_PORT];
+        run->pads[address - PAD_PORT] = bits >> 1 | 0x80;
+        return 0x40 | (bits & 1);
+    }
     return address < FIRST_PORT ? 0xFF : observe_read(&run->cursor, address);
 }
 
@@ -206,6 +256,8 @@ static void write_port(void *context, int address, uint8_t value) {
     ModuleRun *run = context;
     if (address < CONSOLE_RAM_BYTES)
         run->ram[address] = value;
+    else if (address == PAD_PORT)
+        observe_strobe(&run->cursor, value, run->pads);
     else if (address >= FIRST_PORT)
         observe_write(&run->cursor, address, value);
 }

@@ -3,10 +3,11 @@
 #include "cli/compile.h"
 #include "evaluate.h"
 
-/* How a difference in OAM starts. The IR interpreter cannot see one. */
-#define SPRITE_DIFFERENCE "OAM slot"
+/* How a difference in the picture starts. The IR interpreter cannot see one. */
+#define PICTURE_DIFFERENCE "in the picture"
 
-/* From random memory, with the NMI held back until the program waits. Compares ports, and globals and OAM at each wait.
+/* From random memory, with the NMI held back until the program waits. Compares ports, and globals and the picture at
+ * each wait.
  */
 const char *compare_rom(Arena *arena, const Trace *trace, const Build *build, uint32_t seed);
 /* With NMIs at random instructions. The program then need not wait, so only ports are compared. */

@@ -2,6 +2,7 @@
 
 #include "evaluator.h"
 
+enum { BLACK = 0x0F };
 enum { MOST_WAITS = 24, ENOUGH_STEPS = 12000, MOST_STEPS = 400000 };
 
 typedef enum { FLOW_NEXT, FLOW_BREAK, FLOW_CONTINUE, FLOW_EXIT } Flow;
@@ -14,6 +15,8 @@ void give_up(Evaluator *e, Span span, const char *reason) {
     e->trace.undefined_at = span;
     longjmp(e->finish, 1);
 }
+
+void cut_short(Evaluator *e, Span span, const char *reason) { give_up(e, span, e->waits < 2 ? reason : NULL); }
 
 void take_step(Evaluator *e, Span span) {
     if (++e->trace.steps > MOST_STEPS)
@@ -91,9 +94,12 @@ static void wait_for_frame(Evaluator *e, Span span) {
     Bytes globals = {0};
     FOR_EACH (Variable *, variable, e->trace.globals)
         bytes_append(e->arena, &globals, e->storage[variable->id], (size_t)variable->type->size);
-    const uint8_t *sprites = e->program->create_sites.count ? draw_scene(e->arena, e->scene) : NULL;
+    if (!draw_scene(e->scene, &e->picture))
+        cut_short(e, span, "more sprites are drawn than fit");
+    e->shown = arena_copy(e->arena, &e->picture, sizeof e->picture);
+    e->queued = 0;
     PUSH(e->arena, e->trace.events,
-         (Event){.kind = EVENT_WAIT, .span = span, .globals = globals.items, .sprites = sprites});
+         (Event){.kind = EVENT_WAIT, .span = span, .globals = globals.items, .picture = e->shown});
     if (++e->waits == MOST_WAITS || (e->waits > 2 && e->trace.steps > ENOUGH_STEPS))
         longjmp(e->finish, 1);
     if (e->program->vblank)
@@ -214,7 +220,7 @@ static int evaluate(Evaluator *e, const Expr *expr) {
     case EXPR_OR_ELSE: return evaluate(e, expr->left) || evaluate(e, expr->right);
     case EXPR_STRING_LENGTH: return e->program->strings.items[evaluate(e, expr->left)];
     case EXPR_STRING_CHARACTER: return character(e, expr);
-    case EXPR_CREATE: return first_handle(e->scene, expr->value);
+    case EXPR_CREATE: return created_handle(e->scene, expr->value, 0);
     default: {
         int right = evaluate(e, expr->right);
         int64_t exact = combine(expr, evaluate(e, expr->left), right);
@@ -270,7 +276,7 @@ static Flow run_case(Evaluator *e, const Stmt *stmt) {
 static void create_all(Evaluator *e, const Stmt *stmt) {
     uint8_t *handles = locate(e, stmt->target);
     for (int i = 0; i < stmt->target->type->size; i++)
-        handles[i] = (uint8_t)(first_handle(e->scene, stmt->site) + i);
+        handles[i] = (uint8_t)created_handle(e->scene, stmt->site, i);
 }
 
 static Flow run(Evaluator *e, const Stmt *stmt) {
@@ -322,10 +328,12 @@ Trace evaluate_program(Arena *arena, const Program *program) {
         if (variable->storage == STORAGE_GLOBAL && variable->is_assigned)
             PUSH(arena, e->trace.globals, variable);
     }
+    e->shown = NEW(arena, Picture);
+    memset(e->picture.palette, BLACK, sizeof e->picture.palette);
     e->scene = new_scene(arena, program);
     if (!setjmp(e->finish)) {
         if (!e->scene)
-            give_up(e, program->main->span, "the evaluator does not model these sprite slots");
+            give_up(e, program->main->span, "the sprite slots run out");
         run_routine(e, program->main);
         for (;;) {
             wait_for_frame(e, program->main->span);

@@ -53,6 +53,8 @@ static const char *function_call(Generator *g, const Shape *result, int size, in
 
 static const char *integer_leaf(Generator *g, int size, int depth) {
     const char *call = chance(g, 15) ? function_call(g, NULL, size, depth) : NULL;
+    if (!call && depth >= 0 && chance(g, 10))
+        call = builtin_byte(g, depth - 1);
     if (call)
         return call;
     Place place;

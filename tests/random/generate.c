@@ -4,13 +4,13 @@
 #include "generator.h"
 
 static const int feature_chances[FEATURE_COUNT] = {
-    [FEATURE_WORDS] = 50,   [FEATURE_SIGNED] = 40, [FEATURE_MULTIPLY] = 35,    [FEATURE_BITS] = 60,
-    [FEATURE_RECORDS] = 40, [FEATURE_LARGE] = 20,  [FEATURE_MATRICES] = 20,    [FEATURE_ENUMS] = 25,
-    [FEATURE_STRINGS] = 10, [FEATURE_TABLES] = 35, [FEATURE_REFERENCES] = 40,  [FEATURE_NARROW] = 50,
-    [FEATURE_LOOPS] = 75,   [FEATURE_CASE] = 35,   [FEATURE_JUMPS] = 50,       [FEATURE_IDIOMS] = 45,
-    [FEATURE_INPUT] = 60,   [FEATURE_WAITS] = 12,  [FEATURE_ASM] = 8,          [FEATURE_UNIT] = 5,
-    [FEATURE_VBLANK] = 10,  [FEATURE_SPRITES] = 6, [FEATURE_METASPRITES] = 10, [FEATURE_COLLISION] = 8,
-    [FEATURE_MAP] = 3,
+    [FEATURE_WORDS] = 50,   [FEATURE_SIGNED] = 40,    [FEATURE_MULTIPLY] = 35,    [FEATURE_BITS] = 60,
+    [FEATURE_RECORDS] = 40, [FEATURE_LARGE] = 20,     [FEATURE_MATRICES] = 20,    [FEATURE_ENUMS] = 25,
+    [FEATURE_STRINGS] = 10, [FEATURE_TABLES] = 35,    [FEATURE_REFERENCES] = 40,  [FEATURE_NARROW] = 50,
+    [FEATURE_LOOPS] = 75,   [FEATURE_CASE] = 35,      [FEATURE_JUMPS] = 50,       [FEATURE_IDIOMS] = 45,
+    [FEATURE_INPUT] = 60,   [FEATURE_WAITS] = 12,     [FEATURE_ASM] = 8,          [FEATURE_UNIT] = 5,
+    [FEATURE_VBLANK] = 10,  [FEATURE_SPRITES] = 6,    [FEATURE_METASPRITES] = 10, [FEATURE_COLLISION] = 8,
+    [FEATURE_MAP] = 3,      [FEATURE_BACKGROUND] = 8, [FEATURE_PADS] = 12,
 };
 
 enum { FREE_RAM = 1100, FRAME_COST = 1600, VBLANK_COST = 12 };
@@ -41,6 +41,9 @@ static void declare_globals(Generator *g, Setup *setup) {
         for (int count = roll(g, shape_at == g->aggregates.count - 1, 2); count > 0; count--)
             declare_global(g, shape, setup);
     declare_global(g, g->byte, setup);
+    /* Enough to overflow zero page, with the arrays. */
+    for (int count = chance(g, 3) ? 60 : 0; count > 0; count--)
+        declare_global(g, scalar_shape(g), setup);
     for (int count = roll(g, 1, 6); count > 0; count--)
         declare_global(g, scalar_shape(g), setup);
 }
@@ -213,7 +216,8 @@ const char *generate_program(Arena *arena, uint64_t seed) {
     Generator generator = {.arena = arena, .dice = {seed * 0x2545F4914F6CDD1DU}, .free_ram = FREE_RAM}, *g = &generator;
     for (int i = 0; i < FEATURE_COUNT; i++)
         g->has[i] = chance(g, feature_chances[i]);
-    int size = chance(g, 2) ? 20 : chance(g, 15) ? 8 : 4; /* statements in a routine */
+    g->has[FEATURE_BACKGROUND] &= !g->has[FEATURE_VBLANK];
+    int size = chance(g, 3) ? 24 : chance(g, 25) ? 8 : 4; /* statements in a routine */
     Setup setup = {0};
     text_append(arena, &g->directives, "", 0);
     declare_types(g);

@@ -30,6 +30,8 @@ typedef enum {
     FEATURE_METASPRITES,
     FEATURE_COLLISION,
     FEATURE_MAP,
+    FEATURE_BACKGROUND,
+    FEATURE_PADS,
     FEATURE_COUNT,
 } Feature;
 
@@ -94,7 +96,7 @@ typedef struct {
     const Shape *rect, *sprite, *metasprite, *frame, *animation;
     ShapeList enums, narrows, aggregates, handles;
     IntList art;
-    uint32_t usable_builtins;
+    uint64_t usable_builtins;
     int actor_count; /* the length that most arrays share */
     int free_ram;
     int serial; /* makes names unique */
@@ -174,5 +176,6 @@ void declare_handles(Generator *g);
 /* An asset's symbol, or a variable that holds a handle from the start. */
 const char *handle_constant(Generator *g, const Shape *shape);
 bool builtin_statement(Generator *g);
-/* May be NULL. */
+/* Each may be NULL. */
 const char *builtin_condition(Generator *g, int depth);
+const char *builtin_byte(Generator *g, int depth);

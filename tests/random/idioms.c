@@ -7,13 +7,30 @@
  *   @x @y  byte places, perhaps the same    @s  a constant from 1 to 4
  *   @v     a place of any integer type      @S  on a line of its own: statements
  *   @i @j @t  new bytes                     @+  on a line of its own: @i is in 0..@n from here on
- *   @w     a new word      @f  a new boolean
+ *   @w @u  new words      @f  a new boolean
+ *   @L     a byte array of more than 256    @r  an index of @L, at least 256 before its end
  */
 #include <string.h>
 
 #include "generator.h"
 
 static const char *const idioms[] = {
+    "@w := @r;\nfor @i := 1 to @e do begin\n  @L[@w] := @e;\n  inc(@w);\nend;\nProbe := lo(@w);\nProbe := hi(@w);",
+    "@w := @r;\n@u := @r;\nfor @i := @k to @e do begin\n  @L[@w] := @L[@u];\n  inc(@w);\n  inc(@u);\nend;\n@x := "
+    "hi(@u);",
+    "@w := @r;\n@t := @e;\nrepeat\n  inc(@x, @L[@w]);\n  inc(@w);\n  dec(@t);\nuntil (@t = 0);\n@y := lo(@w);",
+    "@w := @r;\n@t := @e;\nwhile (@t > 0) do begin\n  @L[@w] := @t;\n  inc(@w);\n  dec(@t);\nend;",
+    "@w := @r;\nfor @i := 0 to @e do begin\n  @L[@w + @i] := (@L[@i] + @e);\nend;",
+    "@w := @r;\nfor @i := @k downto @s do begin\n  if (@L[@w + @i] > @x) then Probe := @L[@w + @i - 1];\nend;",
+    "for @w := @r to high(@L) do begin\n  @L[@w] := @e;\nend;",
+    "for @w := high(@L) downto @s do begin\n  @L[@w] := @L[@w - 1];\nend;",
+    "@w := @r;\n@u := (@w + byte(@e));\nwhile (@w < @u) do begin\n  @x := (@x xor @L[@w]);\n  inc(@w, @s);\nend;",
+    "@t := (@x - @k);\nfor @i := 0 to @n do begin\n@+\n  if (byte(@A[@i] - @t) < @k) then begin\n    inc(@y);\n  "
+    "end;\nend;",
+    "for @i := 0 to @n do begin\n  case (@A[@i] and 15) of\n    0: inc(@x);\n    1: dec(@y);\n    2: @B[@i] := @e;\n   "
+    " 3: Probe := @e;\n"
+    "    4: @x := @e;\n    5, 9: @y := @e;\n    6: inc(@A[@i]);\n    7: Probe := @i;\n    8: @A[@i] := @e;\n    "
+    "10..12: continue;\n  end;\n  inc(@A[@i], @s);\nend;",
     "for @i := 0 to @m do begin\n@+\n  @A[@i + 1] := @B[@i];\nend;",
     "for @i := @n downto 1 do begin\n@+\n  @A[@i] := @B[@i - 1];\nend;",
     "for @i := 1 to @n do begin\n@+\n  @A[@i - 1] := (@B[@i] + @e);\nend;",
@@ -68,7 +85,7 @@ static const char *const idioms[] = {
 
 typedef struct {
     const char *fixed[128]; /* by letter */
-    int last_index;
+    int last_index, large_room;
 } Holes;
 
 static bool is_byte_array(const Shape *shape) {
@@ -76,24 +93,30 @@ static bool is_byte_array(const Shape *shape) {
            is_full_integer(shape->element) && shape->element->high == 255;
 }
 
+static bool is_large_array(const Shape *shape) { return is_byte_array(shape) && shape->high > 255; }
+
 static bool bind_places(Generator *g, const char *idiom, Holes *holes) {
     holes->last_index = MIN(255, (g->cost_limit - g->routine->cost) / (g->repeats * 4));
-    for (const char *letter = "ABxyv"; *letter; letter++) {
+    for (const char *letter = "ABLxyv"; *letter; letter++) {
         Wanted wanted = {.is_writable = true};
         if (*letter == 'x' || *letter == 'y')
             wanted.shape = g->byte;
         else
-            wanted.accepts = *letter == 'v' ? is_full_integer : is_byte_array;
+            wanted.accepts = *letter == 'v' ? is_full_integer : *letter == 'L' ? is_large_array : is_byte_array;
         Place place;
         if (!strstr(idiom, FORMAT(g, "@%c", *letter)))
             continue;
         if (!find_place(g, wanted, 0, &place))
             return false;
         holes->fixed[(int)*letter] = place.text;
+        if (*letter == 'L')
+            holes->large_room = place.shape->high - 255;
         if (place.shape->element)
             holes->last_index = MIN(holes->last_index, place.shape->high);
     }
-    if (!holes->fixed['A'])
+    if (holes->fixed['L'] && holes->last_index < 100)
+        return false;
+    if (!holes->fixed['A'] && !holes->fixed['L'])
         holes->last_index = MIN(holes->last_index, 8);
     holes->fixed['n'] = FORMAT(g, "%d", holes->last_index);
     holes->fixed['m'] = FORMAT(g, "%d", holes->last_index - 1);
@@ -105,12 +128,13 @@ static const char *fill(Generator *g, Holes *holes, char letter) {
     case 'e': return value_of(g, g->byte, 1);
     case 'c': return condition(g, 1);
     case 'k': return constant(g, g->byte);
+    case 'r': return in_range(g, 0, holes->large_room, 1);
     case 's': return FORMAT(g, "%d", roll(g, 1, 4));
     default:
         if (!holes->fixed[(int)letter])
-            holes->fixed[(int)letter] = new_local(g, letter == 'w'   ? g->word
-                                                     : letter == 'f' ? g->boolean
-                                                                     : g->byte)
+            holes->fixed[(int)letter] = new_local(g, letter == 'w' || letter == 'u' ? g->word
+                                                     : letter == 'f'                ? g->boolean
+                                                                                    : g->byte)
                                             .text;
         return holes->fixed[(int)letter];
     }
@@ -142,7 +166,11 @@ static void write_idiom(Generator *g, const char *idiom, Holes *holes) {
 }
 
 bool idiom_statement(Generator *g) {
+    Place large;
+    bool has_large = find_place(g, (Wanted){.accepts = is_large_array, .is_plain = true}, 0, &large);
     const char *idiom = PICK(g, idioms);
+    for (int tries = has_large ? 6 : 0; tries > 0 && !strstr(idiom, "@L"); tries--)
+        idiom = PICK(g, idioms);
     Holes holes = {0};
     if (g->in_vblank || !bind_places(g, idiom, &holes))
         return false;

@@ -130,10 +130,9 @@ static int array_length(Generator *g, const Shape *element) {
     return MAX(2, MIN(length, 600 / element->size));
 }
 
-static const Shape *declare_array(Generator *g, const Shape *element) {
+static const Shape *declare_array_of(Generator *g, const Shape *element, int length) {
     static const int odd_bounds[] = {1, 1, 1, 2, 10, 120, 250, 1000};
     Shape *shape = new_shape(g, (Shape){.kind = SHAPE_ARRAY, .name = fresh_name(g, "T"), .element = element});
-    int length = array_length(g, element);
     if (g->enums.count && element->size <= 40 && chance(g, 20)) {
         shape->index = PICK_ITEM(g, g->enums);
         length = shape->index->high + 1;
@@ -146,6 +145,10 @@ static const Shape *declare_array(Generator *g, const Shape *element) {
     text_format(g->arena, &g->declarations, "type %s = array[%s] of %s;\n", shape->name, bounds, element->name);
     PUSH(g->arena, g->aggregates, shape);
     return shape;
+}
+
+static const Shape *declare_array(Generator *g, const Shape *element) {
+    return declare_array_of(g, element, array_length(g, element));
 }
 
 static void declare_rect(Generator *g) {
@@ -184,6 +187,8 @@ void declare_types(Generator *g) {
         if (chance(g, 75))
             declare_array(g, record);
     }
+    if (g->has[FEATURE_LARGE] && chance(g, 40))
+        declare_array_of(g, g->byte, roll(g, 257, 540));
     if (g->has[FEATURE_MATRICES])
         declare_array(g, declare_array(g, member_shape(g, 25)));
     if (g->has[FEATURE_SPRITES] || g->has[FEATURE_METASPRITES] || g->has[FEATURE_COLLISION])

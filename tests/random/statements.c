@@ -249,11 +249,11 @@ static const Form forms[] = {
     {selection, 6, FEATURE_CASE, true},        {with, 5, FEATURE_RECORDS, true},
     {jump, 8, FEATURE_JUMPS, false},           {wait_frame, 3, FEATURE_WAITS, false},
     {loop_statement, 16, FEATURE_LOOPS, true}, {idiom_statement, 14, FEATURE_IDIOMS, true},
-    {asm_statement, 6, FEATURE_ASM, false},    {builtin_statement, 160, FEATURE_COUNT, false},
+    {asm_statement, 6, FEATURE_ASM, false},    {builtin_statement, 200, FEATURE_COUNT, false},
 };
 
 void statement(Generator *g) {
-    enum { HEAVIEST = 160, DEEPEST = 6 };
+    enum { HEAVIEST = 200, DEEPEST = 6 };
     g->statements_left--;
     g->routine->cost += g->repeats;
     for (;;) {
