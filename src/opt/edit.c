@@ -105,3 +105,10 @@ void lift_value(Value *value, Block *block) {
     value->range = RANGE_ANY;
     value->carry_out = -1;
 }
+
+Builder reopen(Block *block) {
+    Builder builder = {block->function, block, NULL, block->last->origin};
+    ir_remove(block->last);
+    block->succs.count = 0;
+    return builder;
+}

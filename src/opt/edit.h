@@ -12,6 +12,8 @@ void swap_successors(Block *block);
 Block *gather_preds(Block *block, const BlockList *preds);
 
 Builder builder_before(Value *value);
+/* Takes away a block's ending and successors, whose own lists are left to the caller. */
+Builder reopen(Block *block);
 /* Moves an instruction to the end of a block that dominates it. */
 void lift_value(Value *value, Block *block);
 Value *new_phi(Block *block);

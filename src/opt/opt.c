@@ -132,7 +132,13 @@ static void finish_function(Optimizer *opt, Function *function) {
         clean(opt, function);
     if (run_pass(opt, function, expand_switches))
         clean(opt, function);
+    run_pass(opt, function, shape_loops);
     find_block_frequencies(opt, function);
+    if (run_pass(opt, function, double_loops)) {
+        run_pass(opt, function, remove_dead_code);
+        run_pass(opt, function, tidy_flow);
+        find_block_frequencies(opt, function);
+    }
     if (run_pass(opt, function, repeat_look_ups))
         run_pass(opt, function, remove_dead_code);
     run_pass(opt, function, sink_values);

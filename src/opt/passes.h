@@ -43,6 +43,7 @@ FunctionPass use_pointers;
 FunctionPass keep_pages;
 FunctionPass bound_loops;
 FunctionPass count_down;
+FunctionPass double_loops;
 FunctionPass gather_switches;
 FunctionPass expand_switches;
 FunctionPass repeat_look_ups;

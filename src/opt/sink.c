@@ -36,6 +36,9 @@ static bool unchanged_until(const Value *load, const Block *target) {
 }
 
 static bool can_sink(const Value *value, const Block *target) {
+    /* Its pointer is usually stepped next, in place. */
+    if (value->op == OP_LOAD && ir_page(value))
+        return false;
     if (value->op == OP_LOAD)
         return value->object->kind == OBJECT_ROM ||
                (value->object->sharing != SHARED_VOLATILE && unchanged_until(value, target));

@@ -35,13 +35,6 @@ static Block *detach_edge(Block *from, int succ) {
     return landing;
 }
 
-static Builder reopen(Block *block) {
-    Builder builder = {block->function, block, NULL, block->last->origin};
-    ir_remove(block->last);
-    block->succs.count = 0;
-    return builder;
-}
-
 static void gather_chain(Block *head, Value *selector, const int *uses) {
     Block *targets[256] = {0};
     for (Block *block = head, *next; block; block = next) {

@@ -1,4 +1,5 @@
-/* Replaces a loop whose trips are known with one copy of its body for each. Needs shape_loops and frequencies. */
+/* Replaces a loop whose trips are known with one copy of its body for each, and doubles some others. Needs shape_loops
+ * and frequencies. */
 #include "opt/copy.h"
 #include "opt/cost.h"
 #include "opt/edit.h"
@@ -88,6 +89,74 @@ bool unroll_loops(Optimizer *opt, Function *function, float rate) {
     FOR_EACH (Loop *, loop, function->loops)
         if (counts[loop_at].trips)
             unroll(&u, loop, counts[loop_at]);
+    repair_uses(&u.repairs, function);
+    return changed;
+}
+
+/* A short loop whose trips are not known runs two of them between tests, after one more if their number is odd. */
+
+static Value *odd_trips(Builder *builder, const Loop *loop, const int *uses) {
+    const Value *test = loop->header->last->args[0];
+    Counter counter;
+    Value *trips = find_counter(loop, uses, &counter) ? build_trips(builder, &counter) : NULL;
+    FOR_EACH_PHI (phi, loop->header) {
+        bool is_unit = phi_step(loop, phi) == 1 || phi_step(loop, phi) == 255;
+        if (is_unit && phi_after_turn(loop, phi) == test && loop->header->succs.items[0] == loop->header)
+            trips = phi_start(loop, phi);
+    }
+    return trips ? build_op(builder, OP_AND, trips, build_const(builder, 1), NULL) : NULL;
+}
+
+static void double_up(Unroller *u, const Loop *loop, Value *is_odd) {
+    Block *header = loop->header, *entry = loop_entry(loop);
+    Block *detour = ir_split_edge(entry, header);
+    if (!ir_is(is_odd, 0)) {
+        /* The copy is entered from a block of its own, with the arguments that the loop starts with. */
+        Block *odd_entry = ir_new_block(header->function);
+        Builder builder = {header->function, odd_entry, NULL, header->last->origin};
+        build_jump(&builder, header);
+        FOR_EACH_PHI (phi, header)
+            phi->args[phi->arg_count - 1] = phi->args[ir_pred_index(header, detour)];
+        copy_blocks(&u->copier, &loop->blocks, header);
+        note_copies(&u->repairs, &u->copier, &loop->blocks, u->escapes);
+        enter_copy(header, ir_pred_index(header, odd_entry), u->copier.blocks[header->id]);
+        detour->preds.count = 0;
+        builder = reopen(entry);
+        build_branch(&builder, is_odd, odd_entry, detour, CHANCE_UNKNOWN);
+    }
+    copy_blocks(&u->copier, &loop->blocks, header);
+    note_copies(&u->repairs, &u->copier, &loop->blocks, u->escapes);
+    Block *second = u->copier.blocks[header->id];
+    copier_forget(&u->copier, &loop->blocks);
+    enter_copy(header, ir_pred_index(header, header), second);
+    keep_successor(header, ir_succ_index(header, second));
+}
+
+bool double_loops(Optimizer *opt, Function *function) {
+    enum { MAX_BODY_BYTES = 20 };
+    if (!function->loops.count || function->in_nmi || opt->budget <= 0)
+        return false;
+    const int *uses = ir_count_uses(function, &opt->scratch);
+    Value **parities = NEW_ARRAY(&opt->scratch, Value *, function->loops.count);
+    bool changed = false;
+    FOR_EACH (Loop *, loop, function->loops) {
+        int bytes = blocks_size(&loop->blocks);
+        if (loop->blocks.count > 1 || loop->header->last->op != OP_BRANCH || bytes > MAX_BODY_BYTES ||
+            loop->header->frequency < COLD_FREQUENCY)
+            continue;
+        Builder builder = builder_before(loop_entry(loop)->last);
+        Value *is_odd = odd_trips(&builder, loop, uses);
+        float saved = 1.5F * loop->header->frequency - 6 * builder.block->frequency;
+        if (is_odd && buy(opt, saved, 2 * bytes, LOWEST_RATE))
+            parities[loop_at] = is_odd;
+        changed |= is_odd != NULL;
+    }
+    Unroller u = {.opt = opt, .repairs = {.arena = &opt->scratch}};
+    if (changed)
+        find_escapes(&u, function);
+    FOR_EACH (Loop *, loop, function->loops)
+        if (parities[loop_at])
+            double_up(&u, loop, parities[loop_at]);
     repair_uses(&u.repairs, function);
     return changed;
 }
