@@ -123,6 +123,7 @@ static void finish_function(Optimizer *opt, Function *function) {
     run_pass(opt, function, order_tests);
     run_pass(opt, function, turn_differences);
     run_pass(opt, function, shape_loops);
+    run_pass(opt, function, carry_loads);
     if (run_pass(opt, function, use_pointers))
         run_pass(opt, function, remove_dead_code);
     run_pass(opt, function, keep_pages);

@@ -42,6 +42,7 @@ FunctionPass hoist_invariants;
 FunctionPass use_pointers;
 FunctionPass keep_pages;
 FunctionPass bound_loops;
+FunctionPass carry_loads;
 FunctionPass count_down;
 FunctionPass double_loops;
 FunctionPass gather_switches;
