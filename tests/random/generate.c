@@ -10,7 +10,7 @@ static const int feature_chances[FEATURE_COUNT] = {
     [FEATURE_LOOPS] = 75,   [FEATURE_CASE] = 35,      [FEATURE_JUMPS] = 50,       [FEATURE_IDIOMS] = 45,
     [FEATURE_INPUT] = 60,   [FEATURE_WAITS] = 12,     [FEATURE_ASM] = 8,          [FEATURE_UNIT] = 5,
     [FEATURE_VBLANK] = 10,  [FEATURE_SPRITES] = 6,    [FEATURE_METASPRITES] = 10, [FEATURE_COLLISION] = 8,
-    [FEATURE_MAP] = 3,      [FEATURE_BACKGROUND] = 8, [FEATURE_PADS] = 12,
+    [FEATURE_MAP] = 3,      [FEATURE_NO_LOCALS] = 25, [FEATURE_BACKGROUND] = 8,   [FEATURE_PADS] = 12,
 };
 
 enum { FREE_RAM = 1100, FRAME_COST = 1600, VBLANK_COST = 12 };
@@ -33,6 +33,20 @@ static void declare_global(Generator *g, const Shape *shape, Setup *setup) {
         PUSH(g->arena, setup->globals, global);
 }
 
+/* Leaves the program so little RAM, or ROM, that the compiler must use every gap or back off. */
+static void declare_ballast(Generator *g, Setup *setup) {
+    bool is_rom = chance(g, 8);
+    int extra = roll(g, 0, 600);
+    int length = is_rom ? roll(g, 13000, 15500) : MIN(1270, g->free_ram + extra);
+    Shape *shape = NEW(g->arena, Shape);
+    *shape = (Shape){.kind = SHAPE_ARRAY, .name = "Ballast", .high = length - 1, .element = is_rom ? g->word : g->byte};
+    shape->size = length * shape->element->size;
+    text_format(g->arena, &g->declarations, "type Ballast = array[0..%d] of %s;\n", shape->high, shape->element->name);
+    g->free_ram = is_rom ? 0 : length;
+    declare_global(g, shape, setup);
+    g->free_ram = 0;
+}
+
 static void declare_globals(Generator *g, Setup *setup) {
     text_format(g->arena, &g->declarations, "var Probe: byte absolute $4018;\nvar Input: byte absolute $4019;\n");
     for (int i = 0; i < SHARED_COUNTERS; i++)
@@ -40,6 +54,8 @@ static void declare_globals(Generator *g, Setup *setup) {
     FOR_EACH (const Shape *, shape, g->aggregates)
         for (int count = roll(g, shape_at == g->aggregates.count - 1, 2); count > 0; count--)
             declare_global(g, shape, setup);
+    if (g->free_ram > 0 && chance(g, 3))
+        declare_ballast(g, setup);
     declare_global(g, g->byte, setup);
     /* Enough to overflow zero page, with the arrays. */
     for (int count = chance(g, 3) ? 60 : 0; count > 0; count--)
@@ -71,7 +87,8 @@ static void fill_place(Generator *g, const char *place, const Shape *shape) {
 static Callee *begin_routine(Generator *g, const char *name, int statements, int cost_limit) {
     g->routine = NEW(g->arena, Callee);
     g->routine->name = name;
-    g->locals = g->body = (Text){0};
+    g->globals = g->locals = g->body = (Text){0};
+    text_append(g->arena, &g->globals, "", 0);
     text_append(g->arena, &g->locals, "", 0);
     g->statements_left = statements;
     g->cost_limit = cost_limit;
@@ -146,7 +163,8 @@ static void write_statements(Generator *g) {
 }
 
 static void end_routine(Generator *g, const char *header, Text *routines) {
-    text_format(g->arena, routines, "%s%sbegin\n%send;\n", header, g->locals.items, g->body.count ? g->body.items : "");
+    text_format(g->arena, routines, "%s%s%sbegin\n%send;\n", g->globals.items, header, g->locals.items,
+                g->body.count ? g->body.items : "");
 }
 
 static const char *write_routine(Generator *g, int statements, Text *routines) {
@@ -230,7 +248,7 @@ const char *generate_program(Arena *arena, uint64_t seed) {
     text_append(arena, &headers, "", 0);
     text_append(arena, &routines, "", 0);
     g->may_wait = true;
-    for (int count = roll(g, 0, 2 + size / 4); count > 0; count--)
+    for (int count = chance(g, 4) ? roll(g, 6, 16) : roll(g, 0, 2 + size / 4); count > 0; count--)
         text_format(arena, &headers, "%s", write_routine(g, roll(g, 0, size), &routines));
     if (g->has[FEATURE_UNIT]) {
         text_format(arena, &text,
@@ -251,6 +269,6 @@ const char *generate_program(Arena *arena, uint64_t seed) {
     if (has_update)
         write_callback(g, "Update", statements, &routines);
     write_main(g, &setup, has_update, statements);
-    text_format(arena, &text, "%.*s%sbegin\n%send.\n", routines.count, routines.items, g->locals.items, g->body.items);
+    text_format(arena, &text, "%.*s%sbegin\n%send.\n", routines.count, routines.items, g->globals.items, g->body.items);
     return text.items;
 }

@@ -30,6 +30,7 @@ typedef enum {
     FEATURE_METASPRITES,
     FEATURE_COLLISION,
     FEATURE_MAP,
+    FEATURE_NO_LOCALS, /* temporaries and counters are globals, as 0.5.13 requires */
     FEATURE_BACKGROUND,
     FEATURE_PADS,
     FEATURE_COUNT,
@@ -106,7 +107,7 @@ typedef struct {
 
     /* The routine being written. */
     Callee *routine;
-    Text locals, body;
+    Text globals, locals, body; /* its own variables, declared before it and in it */
     int indent;
     int statements_left;
     int cost_limit;
@@ -159,7 +160,7 @@ const char *call_of(Generator *g, Callee *callee, int depth);
 
 /* statements.c */
 void line(Generator *g, const char *format, ...) PRINTF_LIKE(2);
-/* Declares a local, which is not yet in scope. */
+/* Declares a variable for this routine alone, which is not yet in scope. */
 Place new_local(Generator *g, const Shape *shape);
 void statement(Generator *g);
 /* Up to `most` statements, one level deeper and in a scope of their own. */

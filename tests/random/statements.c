@@ -12,7 +12,9 @@ void line(Generator *g, const char *format, ...) {
 
 Place new_local(Generator *g, const Shape *shape) {
     const char *name = fresh_name(g, "L");
-    text_format(g->arena, &g->locals, "%svar %s: %s;\n", g->is_main ? "" : "  ", name, shape->name);
+    bool is_global = g->is_main || (g->has[FEATURE_NO_LOCALS] && !g->in_vblank && shape->kind != SHAPE_STRING);
+    text_format(g->arena, is_global ? &g->globals : &g->locals, "%svar %s: %s;\n", is_global ? "" : "  ", name,
+                shape->name);
     g->free_ram -= shape->size;
     return (Place){name, shape, .is_writable = true, .is_plain = true};
 }
