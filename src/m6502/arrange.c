@@ -10,9 +10,10 @@ enum { REACH = 120, ANCHOR_COUNT = 2, UNPLACED = -1, IN_HAND = -2 };
 typedef struct {
     Piece *follower, *leader; /* its neighbours in its chain */
     Piece *far_end;           /* at either end of a chain: the other */
+    const Piece *chain;       /* the same for all of a chain */
     int size;
     int rank;    /* in the order so far, or UNPLACED or IN_HAND */
-    int address; /* while in hand, from the start of its chain */
+    int address; /* until it is placed, only relative to the rest of its chain */
     int stamp;
     float cost; /* of its ending, as things stand */
     Weights weights;
@@ -57,6 +58,47 @@ static int greater_gain_first(const void *left, const void *right) {
     return a->gain > b->gain ? -1 : a->gain < b->gain ? 1 : a->order - b->order;
 }
 
+static bool is_far_across(const Arranger *a, const Piece *piece, const Piece *other, int shift,
+                          const Piece *other_chain) {
+    return a->spots[other->id].chain == other_chain &&
+           abs(a->spots[piece->id].address + shift - a->spots[other->id].address) > REACH;
+}
+
+static float far_branch_cost(const Arranger *a, const Piece *from, const Piece *to) {
+    return from->taken ? (1 + share_of(from, to)) * a->spots[from->id].weights.cycle : 0;
+}
+
+/* Joins two chains, unless that puts the ends of busier branches out of each other's reach. */
+static void try_link(const Arranger *a, Link link) {
+    Spot *from = &a->spots[link.from->id], *to = &a->spots[link.to->id];
+    if (from->follower || to->leader || from->chain == to->chain || !link.to->id)
+        return;
+    Piece *first = from->far_end, *last = to->far_end;
+    int gap = from->address + from->size - to->address;
+    bool moves_tail = a->spots[last->id].address - to->address < from->address - a->spots[first->id].address;
+    const Piece *staying = moves_tail ? from->chain : to->chain;
+    int shift = moves_tail ? gap : -gap;
+    float loss = 0;
+    for (Piece *piece = moves_tail ? link.to : first; piece; piece = a->spots[piece->id].follower) {
+        FOR_EACH (Piece *, pred, piece->preds)
+            if (pred != link.from && is_far_across(a, piece, pred, shift, staying))
+                loss += far_branch_cost(a, pred, piece);
+        for (int i = 0; piece->taken && piece != link.from && i < 2; i++)
+            if (is_far_across(a, piece, *successor(piece, i), shift, staying))
+                loss += far_branch_cost(a, piece, *successor(piece, i));
+    }
+    if (loss > link.gain)
+        return;
+    for (const Piece *piece = moves_tail ? link.to : first; piece; piece = a->spots[piece->id].follower) {
+        a->spots[piece->id].chain = staying;
+        a->spots[piece->id].address += shift;
+    }
+    from->follower = link.to;
+    to->leader = link.from;
+    a->spots[first->id].far_end = last;
+    a->spots[last->id].far_end = first;
+}
+
 static void form_chains(const Arranger *a) {
     VEC(Link) links = {0};
     FOR_EACH (Piece *, piece, a->graph->pieces)
@@ -66,16 +108,8 @@ static void form_chains(const Arranger *a) {
         }
     if (links.count)
         qsort(links.items, (size_t)links.count, sizeof(Link), greater_gain_first);
-    FOR_EACH (Link, link, links) {
-        Spot *from = &a->spots[link.from->id], *to = &a->spots[link.to->id];
-        if (from->follower || to->leader || from->far_end == link.to || !link.to->id)
-            continue;
-        Piece *first = from->far_end, *last = to->far_end;
-        from->follower = link.to;
-        to->leader = link.from;
-        a->spots[first->id].far_end = last;
-        a->spots[last->id].far_end = first;
-    }
+    FOR_EACH (Link, link, links)
+        try_link(a, link);
 }
 
 static int address_of(const Arranger *a, const Piece *piece) {
@@ -120,7 +154,9 @@ static float ending_cost(const Arranger *a, const Piece *piece) {
     if (piece->next == after || piece->taken == after) {
         const Piece *away = piece->next == after ? piece->taken : piece->next;
         float share = share_of(piece, away);
-        return is_near(a, piece, away) ? share * w.cycle : (1 + 2 * share) * w.cycle + 3 * w.byte;
+        /* A rare one may find a jump nearby to go by. */
+        return is_near(a, piece, away) ? share * w.cycle
+                                       : MIN(1 + 2 * share, 0.4F + 3.5F * share) * w.cycle + 3 * w.byte;
     }
     bool taken_is_near = is_near(a, piece, piece->taken), next_is_near = is_near(a, piece, piece->next);
     float rarer = MIN(piece->chance, 1 - piece->chance);
@@ -262,6 +298,7 @@ PieceList arrange_pieces(Graph *graph) {
                   .order = {NEW_ARRAY(arena, Piece *, count), 0, count}};
     FOR_EACH (Piece *, piece, graph->pieces)
         a.spots[piece->id] = (Spot){.far_end = piece,
+                                    .chain = piece,
                                     .size = likely_size(graph->machine, piece),
                                     .rank = UNPLACED,
                                     .weights = weights_at(graph->machine, piece->frequency)};

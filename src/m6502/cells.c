@@ -220,8 +220,7 @@ static ObjectUse *survey(const Plan *plan) {
             const Variable *place = variable_at(plan, *accessed_place(step));
             ObjectUse *use = &uses[place->symbol->id];
             float cost = load_cost(weights_at(plan->machine, block->frequency));
-            if (place->symbol->needs.is_lent)
-                continue;
+
             if (!is_direct(place)) {
                 use->indexed += cost;
                 continue;
@@ -232,7 +231,7 @@ static ObjectUse *survey(const Plan *plan) {
                 use->is_busy = NEW_ARRAY(plan->arena, bool, place->symbol->size);
                 use->cells = NEW_ARRAY(plan->arena, Cell *, place->symbol->size);
             }
-            use->direct += cost;
+            use->direct += place->symbol->needs.is_lent ? 0 : cost;
             use->is_busy[place->offset] = true;
         }
     return uses;

@@ -21,7 +21,7 @@ typedef enum {
 /* What decides a symbol's address. */
 typedef struct {
     bool is_used, zero_page;
-    bool is_lent; /* others use its bytes between its own loads and stores, so no value may stay in it for long */
+    bool is_lent;           /* callees have its bytes while it is dead, so it cannot be the home of other values */
     float zero_page_saving; /* in the units of Weights */
     float indexed_reads;    /* in one frame */
     const uint64_t *spans;  /* SYMBOL_FRAME: the functions, by id, that may run while it holds something */

@@ -87,6 +87,17 @@ static bool lives_meet(const Function *function, const Bits *a, const Bits *b) {
     return false;
 }
 
+static bool is_call(const Value *value) { return value->op == OP_CALL || value->op == OP_ASM; }
+
+/* Such a local would keep the callee out of all of a larger one that it joined. */
+static bool holds_call(const Function *function, const Bits *life) {
+    FOR_EACH (Block *, block, function->blocks)
+        FOR_EACH_VALUE (value, block)
+            if (is_call(value) && bits_has(life, value->id))
+                return true;
+    return false;
+}
+
 static void move_in(const Function *function, const Object *guest, Object *host) {
     FOR_EACH (Block *, block, function->blocks)
         FOR_EACH_VALUE (value, block)
@@ -94,20 +105,15 @@ static void move_in(const Function *function, const Object *guest, Object *host)
                 value->object = host;
 }
 
-/* Arguments go into the callee's frame during the block, so any later call in a block where the local is live counts.
- */
 static void find_spans(Machine *machine, Symbol *symbol, const Bits *life) {
     Bits *spans = NEW_ARRAY(machine->arena, Bits, machine->function_words);
     bits_add(spans, symbol->function->id);
-    FOR_EACH (Block *, block, symbol->function->blocks) {
-        bool is_live = false;
-        FOR_EACH_VALUE (value, block) {
-            is_live |= bits_has(life, value->id);
-            if (is_live && (value->op == OP_CALL || value->op == OP_ASM))
-                bits_unite(spans, compiled_of(machine, value->op == OP_CALL ? value->callee : symbol->function)->reach,
-                           machine->function_words);
-        }
-    }
+    FOR_EACH (Block *, block, symbol->function->blocks)
+        FOR_EACH_VALUE (value, block)
+            if (bits_has(life, value->id) && is_call(value)) {
+                const Function *callee = value->op == OP_CALL ? value->callee : symbol->function;
+                bits_unite(spans, compiled_of(machine, callee)->reach, machine->function_words);
+            }
     symbol->needs.spans = spans;
     symbol->needs.is_lent = true;
 }
@@ -125,7 +131,8 @@ static void overlay(Machine *machine, ObjectList *large) {
         lives[local_at] = find_life(machine, function, local);
         for (int i = 0; i < local_at && lives[local_at]; i++)
             if (lives[i] && object_symbol(machine, large->items[i])->function == function &&
-                !lives_meet(function, lives[i], lives[local_at])) {
+                !lives_meet(function, lives[i], lives[local_at]) &&
+                (2 * local->size > large->items[i]->size || !holds_call(function, lives[local_at]))) {
                 move_in(function, local, large->items[i]);
                 bits_unite(lives[i], lives[local_at], bits_words(function->value_count));
                 lives[local_at] = NULL;

@@ -63,7 +63,7 @@ static bool stays_usable(const Placer *p, const Variable *place, const Segments 
             const Step *step = p->step_at[position];
             if (!step)
                 continue;
-            if (!budget-- || may_change(p, step, place) || (place->symbol->needs.is_lent && step->kind >= STEP_CALL))
+            if (!budget-- || may_change(p, step, place))
                 return false;
             int index = index_needed(step);
             if (place->index == NONE || index == place->index)

@@ -1,159 +1,12 @@
-/* Lengthens branches that do not reach, gives routines and tables their addresses, and encodes them. While there is
- * room, what is busy goes where its branches and indexed reads cross the fewest pages. */
+/* Gives routines and tables their addresses, and encodes them. While there is room, what is busy goes where its
+ * branches and indexed reads cross the fewest pages. */
 #include "base/table.h"
-#include "m6502/machine.h"
+#include "m6502/reach.h"
 
 #include <string.h>
 
-enum { JUMP_BYTES = 3, MAX_GATHERINGS = 8 };
 /* In cycles a frame: what a byte of padding must save. */
 static const float padding_cost = 0.01F, forbidden = 1e9F;
-
-static int size_of(const Machine *machine, const Instruction *instruction) {
-    return price_of(machine, instruction)->bytes;
-}
-
-static int assign_addresses(const Machine *machine, Code *code, int address) {
-    for (Instruction *instruction = code->items; instruction < code->items + code->count; instruction++) {
-        instruction->address = address;
-        if (instruction->mnemonic == M_LABEL)
-            instruction->symbol->address = address;
-        address += size_of(machine, instruction);
-    }
-    return address;
-}
-
-static bool reaches(const Instruction *branch, const Instruction *jump) {
-    int distance = operand_value(jump) - (branch->address + 2);
-    return jump->symbol->kind == SYMBOL_LABEL && distance >= -128 && distance <= 127;
-}
-
-static bool is_too_far(const Instruction *instruction) {
-    return instruction->mode == MODE_RELATIVE && !reaches(instruction, instruction);
-}
-
-static Instruction as_jump(Instruction branch) {
-    branch.mnemonic = M_JMP;
-    branch.mode = MODE_ABSOLUTE;
-    return branch;
-}
-
-static void lengthen_branches(Machine *machine, const Function *function, Code *code) {
-    Code longer = {0};
-    for (int i = 0; i < code->count; i++) {
-        Instruction branch = code->items[i], *next = i + 1 < code->count ? &code->items[i + 1] : NULL;
-        if (!is_too_far(&branch)) {
-            PUSH(machine->scratch, longer, branch);
-            continue;
-        }
-        Instruction around = branch;
-        around.mnemonic = opposite_branch(branch.mnemonic);
-        bool has_other_way = next && next->flags & ALWAYS_TAKEN && reaches(&branch, next);
-        if (!(branch.flags & ALWAYS_TAKEN)) {
-            around.symbol = has_other_way ? next->symbol : new_label(machine, function);
-            around.offset = 0;
-            around.frequency = has_other_way ? next->frequency : 0;
-            PUSH(machine->scratch, longer, around);
-            i += has_other_way;
-        }
-        PUSH(machine->scratch, longer, as_jump(branch));
-        if (!(branch.flags & ALWAYS_TAKEN) && !has_other_way)
-            PUSH(machine->scratch, longer, (Instruction){.mnemonic = M_LABEL, .symbol = around.symbol});
-    }
-    if (longer.count > code->capacity)
-        code->items = vec_grow(machine->arena, code->items, &code->capacity, longer.count, sizeof(Instruction));
-    code->count = longer.count;
-    memcpy(code->items, longer.items, sizeof(Instruction) * (size_t)longer.count);
-}
-
-/* Leaves addresses counted from the routine's start. */
-static void size_routine(Machine *machine, RoutineCode *routine) {
-    for (bool is_settled = false; !is_settled;) {
-        routine->symbol->size = assign_addresses(machine, &routine->code, 0);
-        is_settled = true;
-        FOR_EACH (Instruction, instruction, routine->code)
-            is_settled &= !is_too_far(&instruction);
-        if (!is_settled)
-            lengthen_branches(machine, routine->symbol->function, &routine->code);
-    }
-}
-
-/* The lowest and highest targets of the table that follows a JMP. */
-static void find_case_bounds(const Code *code, int jump, int *low, int *high) {
-    *low = *high = code->items[jump + 2].symbol->address;
-    for (int i = jump + 2; i < code->count && code->items[i].mnemonic == M_BYTE && code->items[i].part; i++) {
-        *low = MIN(*low, code->items[i].symbol->address);
-        *high = MAX(*high, code->items[i].symbol->address);
-    }
-}
-
-/* The first JMP that counts on its cases sharing a page, where no start of the routine would allow it; or NONE. */
-static int find_broken_switch(const Code *code) {
-    bool is_barred[PAGE_BYTES] = {0};
-    for (int at = 0; at < code->count; at++) {
-        if (!(code->items[at].flags & KEEPS_PAGE))
-            continue;
-        int low, high, allowed = 0;
-        find_case_bounds(code, at, &low, &high);
-        for (int start = 0; start < PAGE_BYTES; start++)
-            allowed += !(is_barred[start] |= (start + low) >> 8 != (start + high) >> 8);
-        if (!allowed)
-            return at;
-    }
-    return NONE;
-}
-
-/* Sends the cases that are not in the 256 bytes after the table through jumps that are. False if too many are not. */
-static bool gather_cases(Machine *machine, RoutineCode *routine, int jump) {
-    Code *code = &routine->code, jumps = {0};
-    int first = jump + 2, end = first + 2 * (code->items[jump - 2].last_index - code->items[jump - 2].first_index + 1);
-    int start = code->items[end - 1].address + 1;
-    Symbol **targets = NEW_ARRAY(machine->scratch, Symbol *, end - first);
-    for (int settled = NONE; settled != jumps.count;) {
-        settled = jumps.count;
-        for (int i = first; i < end; i++) {
-            Instruction entry = code->items[i];
-            int distance = entry.symbol->address - start;
-            if (targets[i - first] || (distance >= 0 && distance + jumps.count / 2 * JUMP_BYTES < PAGE_BYTES))
-                continue;
-            Symbol *label = new_label(machine, routine->symbol->function);
-            PUSH(machine->scratch, jumps, (Instruction){.mnemonic = M_LABEL, .symbol = label});
-            PUSH(machine->scratch, jumps,
-                 (Instruction){
-                     .mnemonic = M_JMP, .mode = MODE_ABSOLUTE, .symbol = entry.symbol, .origin = entry.origin});
-            for (int other = i; other < end; other++)
-                if (code->items[other].symbol == entry.symbol)
-                    targets[other - first] = label;
-        }
-    }
-    if (!jumps.count || jumps.count / 2 * JUMP_BYTES >= PAGE_BYTES)
-        return false;
-    for (int i = first; i < end; i++)
-        code->items[i].symbol = targets[i - first] ? targets[i - first] : code->items[i].symbol;
-    while (jumps.count)
-        insert_instruction(machine->arena, code, end, POP(jumps));
-    return true;
-}
-
-/* Where that fails, a switch has to load its high byte too, as the two instructions before the JMP do the low. */
-static void settle_switches(Machine *machine, RoutineCode *routine) {
-    Code *code = &routine->code;
-    size_routine(machine, routine);
-    for (int at, tries = MAX_GATHERINGS; (at = find_broken_switch(code)) != NONE; size_routine(machine, routine)) {
-        if (tries-- > 0 && gather_cases(machine, routine, at))
-            continue;
-        Instruction load = code->items[at - 2], store = code->items[at - 1];
-        load.offset += load.last_index - load.first_index + 1;
-        store.offset++;
-        code->items[at].flags = 0;
-        insert_instruction(machine->arena, code, at, store);
-        insert_instruction(machine->arena, code, at, load);
-    }
-    for (int at = 0; at < code->count; at++)
-        for (int i = 0; code->items[at].flags & KEEPS_PAGE && i < code->count; i++)
-            if (code->items[i].part == PART_HIGH && code->items[i].symbol == code->items[at + 1].symbol)
-                code->items[i].symbol = code->items[at + 2].symbol;
-}
 
 typedef struct {
     Symbol *symbol;
@@ -283,7 +136,7 @@ static bool place_items(Machine *machine, Items *items, bool pads) {
 static void encode_routine(Image *image, const Machine *machine, const RoutineCode *routine) {
     FOR_EACH (Instruction, instruction, routine->code) {
         uint8_t *bytes = &image->prg[instruction.address - PRG_START];
-        int size = size_of(machine, &instruction), value = operand_value(&instruction);
+        int size = price_of(machine, &instruction)->bytes, value = operand_value(&instruction);
         if (instruction.mode == MODE_RELATIVE)
             value -= instruction.address + 2;
         assert(size == 0 || instruction.mnemonic == M_BYTE || has_mode(instruction.mnemonic, instruction.mode));
@@ -325,7 +178,7 @@ static void gather_routines(Machine *machine) {
     FOR_EACH (Function *, function, machine->module->functions) {
         Compiled *compiled = compiled_of(machine, function);
         RoutineCode routine = {compiled->symbol, compiled->code};
-        settle_switches(machine, &routine);
+        settle_jumps(machine, &routine);
         compiled->code = routine.code;
         PUSH(machine->arena, image->routines, routine);
     }

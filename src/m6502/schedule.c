@@ -141,7 +141,8 @@ static void finish_old_value(Scheduler *s, const Node *update, int old) {
         bool uses_it = false;
         FOR_EACH (int, input, user->inputs)
             uses_it |= input == old;
-        if (!uses_it || user == update || user->feeds_phi || (steps_a_counter(user) && !update->feeds_phi))
+        if (!uses_it || user == update || (user->feeds_phi && steps_a_counter(user)) ||
+            (steps_a_counter(user) && !update->feeds_phi))
             continue;
         tried++;
         if (is_ready(s, user, MAX_LOOK_AHEAD) && !is_late(s, user) &&

@@ -298,6 +298,8 @@ void tidy_code(Graph *graph) {
     drop_unread_spills(graph);
     combine_instructions(graph);
     skip_empty_pieces(graph);
+    share_tails(graph);
+    skip_empty_pieces(graph);
     /* Last, since any later change could make a sure branch unsure. */
     use_facts(graph);
     sort_pieces(graph);

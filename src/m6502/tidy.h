@@ -14,6 +14,7 @@ void find_live_after_each(const Graph *graph, Piece *piece, Bytes *live);
 void skip_empty_pieces(Graph *graph);
 /* Drops instructions whose results are dead, and replaces short runs by shorter ones. */
 void combine_instructions(Graph *graph);
+void share_tails(Graph *graph);
 void drop_unread_spills(Graph *graph);
 /* In bytes, with any branch or table that ends it. */
 int likely_size(const Machine *machine, const Piece *piece);
