@@ -1,32 +1,12 @@
 /* Builds each group's routines, when the runtime first calls for one. runtime/metasprites.nsp and pool.nsp declare
  * their parameters. */
 #include "ir/analysis.h"
-#include "lower/supply_state.h"
+#include "lower/metasprite_painter.h"
 #include <string.h>
 
-enum { OAM_Y, OAM_TILE, OAM_ATTRIBUTES, OAM_X };
-enum { LAST_SPRITE_X = 248, SCREEN_HEIGHT = 240, LONGEST_CHAIN = 4, MOST_PARAMETERS = 6 };
-enum { FEWEST_WORTH_SKIPPING = 6, CHANCE_STILL = 35 };
+enum { LONGEST_CHAIN = 4 };
 
-typedef struct {
-    Supply *supply;
-    const Drawing *drawing;
-    Group *group;
-    Builder builder;
-    Value *slot; /* the offset in OAM of the first component */
-} Painter;
-
-/* The raw OAM positions of a shape's components on one axis. */
-typedef struct {
-    int field, count;
-    int offsets[OAM_SLOTS];
-    int lowest, highest; /* the anchors for which none is clipped */
-} Axis;
-
-static Block *new_block(const Builder *builder) { return ir_new_block(builder->function); }
-
-/* Goes to targets[selector - first], or to `otherwise`. With no `otherwise`, the selector is always in range. */
-static void dispatch(Builder *builder, Value *selector, int first, const BlockList *targets, Block *otherwise) {
+void build_dispatch(Builder *builder, Value *selector, int first, const BlockList *targets, Block *otherwise) {
     int tested = targets->count - !otherwise;
     Block *rest = otherwise ? otherwise : LAST(*targets);
     if (tested > LONGEST_CHAIN) {
@@ -46,214 +26,28 @@ static void dispatch(Builder *builder, Value *selector, int first, const BlockLi
     build_jump(builder, rest);
 }
 
-static void store_field(Painter *painter, int component, int field, Value *value) {
+void store_field(Painter *painter, int component, int field, Value *value) {
     Address address = runtime_address(painter->supply, "Oam", 0);
     address.offset += component * OAM_SLOT_BYTES + field;
     address.index = painter->slot;
     build_store(&painter->builder, address, value);
 }
 
-static Value *load_element(Painter *painter, const char *name, Value *index) {
-    Address address = runtime_address(painter->supply, name, 0);
-    address.index = index;
-    return build_load(&painter->builder, address);
-}
-
-/* Positions */
-
-static Axis find_axis(const Painter *painter, int shape, int field) {
-    const Assets *assets = painter->supply->program->assets;
-    const Drawing *drawing = painter->drawing;
-    const Frame *frame = &assets->frames.items[painter->group->layouts.items[shape / drawing->flip_count]];
-    int flips = shape % drawing->flip_count;
-    bool across = field == OAM_X;
-    bool flipped = across ? drawing->flips_x && flips & 1 : flips >> drawing->flips_x;
-    int last = across ? LAST_SPRITE_X : SCREEN_HEIGHT - 1 - assets->sprite_height;
-    Axis axis = {.field = field, .highest = UINT8_MAX};
-    FOR_EACH (Component, component, frame->components) {
-        int offset = across ? component.x : component.y;
-        if (flipped)
-            offset = flip_offset(offset, across ? SPRITE_WIDTH : assets->sprite_height);
-        /* A sprite shows one line below its Y. */
-        offset -= !across;
-        axis.offsets[axis.count++] = offset;
-        axis.lowest = MAX(axis.lowest, -offset);
-        axis.highest = MIN(axis.highest, last - offset);
-    }
-    return axis;
-}
-
-/* Leaves for `clipped` unless the anchor is in range, and gives its distance from the lowest that is. */
-static Value *test_axis(Builder *builder, const Axis *axis, Value *anchor, Block *clipped) {
-    Value *distance = build_sub(builder, anchor, build_const(builder, axis->lowest));
-    Block *inside = new_block(builder);
-    Value *fits = build_ge(builder, build_const(builder, axis->highest - axis->lowest), distance);
-    build_branch(builder, fits, inside, clipped, CHANCE_USUAL);
-    builder->block = inside;
-    return distance;
-}
-
-/* From the least offset up, so that each position is a small step from the one before. */
-static void store_axis(Painter *painter, const Axis *axis, Value *distance) {
-    Builder *builder = &painter->builder;
-    Value *position = distance;
-    int reached = -axis->lowest;
-    for (int offset = reached, stored = 0; stored < axis->count; offset++)
-        for (int k = 0; k < axis->count; k++)
-            if (axis->offsets[k] == offset) {
-                position = build_add(builder, position, build_const(builder, offset - reached));
-                reached = offset;
-                store_field(painter, k, axis->field, position);
-                stored++;
-            }
-}
-
-static int shape_count(const Painter *painter) { return painter->group->layouts.count * painter->drawing->flip_count; }
-
-static bool can_fit(const Axis *axis) { return axis->lowest <= axis->highest; }
-
-static BlockList dispatch_on_shape(Painter *painter, Value *shape, Block *otherwise) {
-    BlockList starts = {0};
-    for (int i = 0; i < shape_count(painter); i++)
-        PUSH(painter->supply->arena, starts, new_block(&painter->builder));
-    dispatch(&painter->builder, shape, FIRST_SHAPE, &starts, otherwise);
-    return starts;
-}
-
-/* For each shape, the first that has the same positions in Y, whose code for them it shares. */
-static int *find_vertical_twins(const Painter *painter) {
+Function *begin_routine(Painter *painter, const char *job, Value **parameters, int count) {
     Arena *arena = painter->supply->arena;
-    int *twins = NEW_ARRAY(arena, int, shape_count(painter));
-    Axis *axes = NEW_ARRAY(arena, Axis, shape_count(painter));
-    for (int i = 0; i < shape_count(painter); i++) {
-        axes[i] = find_axis(painter, i, OAM_Y);
-        while (memcmp(&axes[twins[i]], &axes[i], sizeof(Axis)) != 0)
-            twins[i]++;
+    int number = (int)(painter->group - painter->drawing->groups.items) + 1;
+    Function *function = ir_new_function(painter->supply->module, arena_format(arena, "%s%d", job, number));
+    function->span = painter->span;
+    function->is_runtime = true;
+    function->param_count = count;
+    Origin *origin = NEW(arena, Origin);
+    *origin = (Origin){.span = painter->span, .routine = function->name};
+    painter->builder = (Builder){function, function->blocks.items[0], NULL, origin};
+    for (int i = 0; i < count; i++) {
+        parameters[i] = build_value(&painter->builder, OP_PARAM, 0);
+        parameters[i]->number = i;
     }
-    return twins;
-}
-
-/* Moving an instance */
-
-typedef struct {
-    Value *instance, *x, *y;
-    Block *placed, *clipped;
-    const int *twins;
-    BlockList vertical_moves; /* by shape */
-} Move;
-
-static void store_anchor(Painter *painter, const Move *move, int field) {
-    Address address = runtime_address(painter->supply, field == OAM_X ? "AnchorX" : "AnchorY", 0);
-    address.index = move->instance;
-    build_store(&painter->builder, address, field == OAM_X ? move->x : move->y);
-}
-
-/* Skipping an axis that has not changed saves little for a few components, less than the test costs. */
-static bool skips_still_axes(const Painter *painter) { return painter->group->components >= FEWEST_WORTH_SKIPPING; }
-
-static void branch_on_change(Painter *painter, const Move *move, int field, Block *changed, Block *same) {
-    if (!skips_still_axes(painter)) {
-        build_jump(&painter->builder, changed);
-        return;
-    }
-    Value *anchor = load_element(painter, field == OAM_X ? "AnchorX" : "AnchorY", move->instance);
-    Value *is_same = build_op(&painter->builder, OP_EQ, field == OAM_X ? move->x : move->y, anchor, NULL);
-    store_anchor(painter, move, field);
-    build_branch(&painter->builder, is_same, same, changed, CHANCE_STILL);
-}
-
-static void move_across(Painter *painter, const Move *move) {
-    Builder *builder = &painter->builder;
-    BlockList starts = dispatch_on_shape(painter, load_element(painter, "Shapes", move->instance), move->clipped);
-    FOR_EACH (Block *, start, starts) {
-        Axis axis = find_axis(painter, start_at, OAM_X);
-        builder->block = start;
-        if (!can_fit(&axis)) {
-            build_jump(builder, move->clipped);
-            continue;
-        }
-        store_axis(painter, &axis, test_axis(builder, &axis, move->x, move->clipped));
-        branch_on_change(painter, move, OAM_Y, move->vertical_moves.items[start_at], move->placed);
-    }
-}
-
-static void move_only_down(Painter *painter, const Move *move) {
-    Builder *builder = &painter->builder;
-    Block *changed = new_block(builder), *first = move->vertical_moves.items[0];
-    branch_on_change(painter, move, OAM_Y, changed, move->placed);
-    builder->block = changed;
-    Value *shape = load_element(painter, "Shapes", move->instance);
-    bool all_agree = true;
-    FOR_EACH (Block *, target, move->vertical_moves)
-        all_agree &= target == first;
-    if (!all_agree) {
-        dispatch(builder, shape, FIRST_SHAPE, &move->vertical_moves, move->clipped);
-        return;
-    }
-    Value *number = build_sub(builder, shape, build_const(builder, FIRST_SHAPE));
-    Value *has_no_code = build_ge(builder, number, build_const(builder, shape_count(painter)));
-    build_branch(builder, has_no_code, move->clipped, first, CHANCE_RARE);
-}
-
-static void move_down(Painter *painter, const Move *move, int shape) {
-    Builder *builder = &painter->builder;
-    Axis axis = find_axis(painter, shape, OAM_Y);
-    builder->block = move->vertical_moves.items[shape];
-    if (can_fit(&axis))
-        store_axis(painter, &axis, test_axis(builder, &axis, move->y, move->clipped));
-    build_jump(builder, can_fit(&axis) ? move->placed : move->clipped);
-}
-
-/* An instance whose shape has code is wholly on screen, so an axis that has not changed can be left alone. */
-static void build_move(Painter *painter, Value *const *parameters) {
-    Builder *builder = &painter->builder;
-    Move move = {.instance = parameters[0], .x = parameters[1], .y = parameters[2]};
-    move.placed = new_block(builder);
-    move.clipped = new_block(builder);
-    move.twins = find_vertical_twins(painter);
-    for (int i = 0; i < shape_count(painter); i++) {
-        Block *block = move.twins[i] == i ? new_block(builder) : move.vertical_moves.items[move.twins[i]];
-        PUSH(painter->supply->arena, move.vertical_moves, block);
-    }
-    painter->slot = load_element(painter, "FirstSlot", move.instance);
-    Block *across = new_block(builder), *not_across = new_block(builder);
-    if (!skips_still_axes(painter)) {
-        store_anchor(painter, &move, OAM_X);
-        store_anchor(painter, &move, OAM_Y);
-    }
-    branch_on_change(painter, &move, OAM_X, across, not_across);
-    builder->block = across;
-    move_across(painter, &move);
-    builder->block = not_across;
-    move_only_down(painter, &move);
-    for (int i = 0; i < shape_count(painter); i++)
-        if (move.twins[i] == i)
-            move_down(painter, &move, i);
-    builder->block = move.clipped;
-    if (skips_still_axes(painter))
-        store_anchor(painter, &move, OAM_Y);
-    runtime_call(painter->supply, builder, "PlaceSlowly", &(Scalar){move.instance, NULL});
-    build_jump(builder, move.placed);
-    builder->block = move.placed;
-    build_return(builder, NULL);
-}
-
-/* Writes the positions and goes on to `placed`, or writes none and goes to `clipped`. */
-static void stamp_positions(Painter *painter, Value *shape, Value *x, Value *y, Block *placed, Block *clipped) {
-    Builder *builder = &painter->builder;
-    BlockList starts = dispatch_on_shape(painter, shape, clipped);
-    FOR_EACH (Block *, start, starts) {
-        Axis across = find_axis(painter, start_at, OAM_X), down = find_axis(painter, start_at, OAM_Y);
-        builder->block = start;
-        if (!can_fit(&across) || !can_fit(&down)) {
-            build_jump(builder, clipped);
-            continue;
-        }
-        Value *below_top = test_axis(builder, &down, y, clipped);
-        store_axis(painter, &across, test_axis(builder, &across, x, clipped));
-        store_axis(painter, &down, below_top);
-        build_jump(builder, placed);
-    }
+    return function;
 }
 
 /* Tiles and attributes */
@@ -359,20 +153,10 @@ static Function *group_routine(Supply *supply, int index, DrawJob job, const Rou
     Group *group = &drawing->groups.items[index];
     if (group->routines[job])
         return group->routines[job];
-    Function *function =
-        ir_new_function(supply->module, arena_format(supply->arena, "%s%d", intrinsic->name, index + 1));
-    function->span = intrinsic->span;
-    function->is_runtime = true;
-    function->param_count = intrinsic->parameters.count - 1;
-    function->has_result = intrinsic->result != NULL;
-    Origin *origin = NEW(supply->arena, Origin);
-    *origin = (Origin){.span = intrinsic->span, .routine = function->name};
-    Painter painter = {supply, drawing, group, {function, function->blocks.items[0], NULL, origin}, NULL};
+    Painter painter = {.supply = supply, .drawing = drawing, .group = group, .span = intrinsic->span};
     Value *parameters[MOST_PARAMETERS];
-    for (int i = 0; i < function->param_count; i++) {
-        parameters[i] = build_value(&painter.builder, OP_PARAM, 0);
-        parameters[i]->number = i;
-    }
+    Function *function = begin_routine(&painter, intrinsic->name, parameters, intrinsic->parameters.count - 1);
+    function->has_result = intrinsic->result != NULL;
     jobs[job].build(&painter, parameters);
     ir_analyze(function, supply->arena);
     return group->routines[job] = function;
@@ -386,7 +170,7 @@ static Value *call_by_group(Supply *supply, Builder *builder, DrawJob job, const
     BlockList calls = {0};
     for (int i = 0; i < supply->state->drawing.groups.count; i++)
         PUSH(supply->arena, calls, new_block(builder));
-    dispatch(builder, arguments[0].low, 1, &calls, NULL);
+    build_dispatch(builder, arguments[0].low, 1, &calls, NULL);
     Block *join = new_block(builder);
     Value *result = ir_new_value(builder->function, OP_PHI, calls.count, builder->origin);
     for (int i = 0; i < calls.count; i++) {

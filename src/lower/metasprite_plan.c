@@ -2,7 +2,8 @@
 #include "lower/supply_state.h"
 
 /* Estimates of ROM, in bytes. */
-enum { DRAWING_BUDGET = 6000, GROUP_BUDGET = 2500, SHAPE_BYTES = 30, PLACE_BYTES = 9, PAINT_BYTES = 14 };
+enum { DRAWING_BUDGET = 6000, GROUP_BUDGET = 2500, CLIPPING_BUDGET = 1200 };
+enum { SHAPE_BYTES = 30, MOVE_BYTES = 9, CLIP_BYTES = 22, PAINT_BYTES = 14 }; /* all but the first for each component */
 /* Those without code follow, and must stay clear of ClippedShape. */
 enum { MOST_SHAPES = 120 };
 
@@ -63,32 +64,49 @@ static bool can_join(const Assets *assets, const Group *group, const MetaspriteA
     return true;
 }
 
+/* How many of the layouts, from the first, fit in what is `left`, which then shrinks. */
+static int afford_layouts(const Assets *assets, const Drawing *drawing, const IntList *layouts, int component_bytes,
+                          int *left) {
+    int count = 0;
+    for (; count < layouts->count && (count + 1) * drawing->flip_count <= MOST_SHAPES; count++) {
+        int components = assets->frames.items[layouts->items[count]].components.count;
+        int bytes = drawing->flip_count * (SHAPE_BYTES + component_bytes * components);
+        if (bytes > *left)
+            break;
+        *left -= bytes;
+    }
+    return count;
+}
+
 /* The asset's group number, or 0. */
 static int assign_group(Supply *supply, Drawing *drawing, const MetaspriteAsset *asset, int *budget) {
     const Assets *assets = supply->program->assets;
-    int allowed = MIN(*budget, GROUP_BUDGET), bytes = 2 * asset->frame_count * asset->max_components;
-    if (!asset->max_components || bytes > allowed)
+    int allowed = MIN(*budget, GROUP_BUDGET), left = allowed - 2 * asset->frame_count * asset->max_components;
+    if (!asset->max_components || left < 0)
         return 0;
     IntList layouts = rank_layouts(supply->arena, assets, asset);
     if (!drawing->groups.count || !can_join(assets, &LAST(drawing->groups), asset, &layouts)) {
-        int count = 0;
-        bytes += PAINT_BYTES * asset->max_components;
-        for (; count < layouts.count && (count + 1) * drawing->flip_count <= MOST_SHAPES; count++) {
-            int components = assets->frames.items[layouts.items[count]].components.count;
-            int more = drawing->flip_count * (SHAPE_BYTES + PLACE_BYTES * components);
-            if (bytes + more > allowed)
-                break;
-            bytes += more;
-        }
-        if (!count)
+        Group group = {.first_frame = asset->first_frame, .components = asset->max_components, .layouts = layouts};
+        left -= PAINT_BYTES * asset->max_components;
+        group.layouts.count = afford_layouts(assets, drawing, &layouts, MOVE_BYTES, &left);
+        group.has_every_layout = group.layouts.count == layouts.count;
+        if (!group.layouts.count)
             return 0;
-        layouts.count = count;
-        PUSH(supply->arena, drawing->groups,
-             (Group){.first_frame = asset->first_frame, .components = asset->max_components, .layouts = layouts});
+        PUSH(supply->arena, drawing->groups, group);
     }
     LAST(drawing->groups).frame_count += asset->frame_count;
-    *budget -= bytes;
+    *budget -= allowed - left;
     return drawing->groups.count;
+}
+
+/* The edges get what every asset's own code has left. */
+static void plan_clipping(const Assets *assets, Drawing *drawing, int budget) {
+    for (int i = 0; i < drawing->groups.count; i++) {
+        Group *group = &drawing->groups.items[i];
+        int allowed = MIN(budget, CLIPPING_BUDGET), left = allowed;
+        group->clipped_layouts = afford_layouts(assets, drawing, &group->layouts, CLIP_BYTES, &left);
+        budget -= allowed - left;
+    }
 }
 
 static void supply_groups(Supply *supply, const Drawing *drawing, const int *asset_groups) {
@@ -132,5 +150,6 @@ void plan_drawing(Supply *supply, Drawing *drawing) {
     for (int i = 0; i < asset_count; i++)
         if (has_instance[i] || stamps)
             asset_groups[i] = assign_group(supply, drawing, &program->assets->metasprites.items[i], &budget);
+    plan_clipping(program->assets, drawing, budget);
     supply_groups(supply, drawing, asset_groups);
 }
