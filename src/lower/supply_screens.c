@@ -9,30 +9,30 @@
 enum { END_OF_SCREEN, LITERAL_TAG, SHORTEST_REPEAT };
 enum { BLACK = 0x0F, NO_COLORS = 0xFFFF, PALETTE_COUNT = 8, PALETTE_COLORS = 4, BACKDROP_ENTRY = 24 };
 
-static uint8_t rarest_byte(const Screen *screen) {
+static uint8_t rarest_byte(const uint8_t *bytes, int size) {
     int counts[PAGE_BYTES] = {0}, rarest = 0;
-    for (int i = 0; i < SCREEN_BYTES; i++)
-        counts[screen->bytes[i]]++;
+    for (int i = 0; i < size; i++)
+        counts[bytes[i]]++;
     for (int value = 1; value < PAGE_BYTES; value++)
         if (counts[value] < counts[rarest])
             rarest = value;
     return rarest;
 }
 
-static void pack_screen(Arena *arena, Bytes *packed, const Screen *screen) {
-    uint8_t tag = rarest_byte(screen);
+static void pack(Arena *arena, Bytes *packed, const uint8_t *bytes, int size) {
+    uint8_t tag = rarest_byte(bytes, size);
     PUSH(arena, *packed, tag);
     /* The unpacker starts as if it had just written a zero. */
-    for (int at = 0, last = 0; at < SCREEN_BYTES;) {
+    for (int at = 0, last = 0; at < size;) {
         int run = 0;
-        while (at + run < SCREEN_BYTES && run < UINT8_MAX && screen->bytes[at + run] == last)
+        while (at + run < size && run < UINT8_MAX && bytes[at + run] == last)
             run++;
         if (run >= SHORTEST_REPEAT) {
             bytes_append(arena, packed, (uint8_t[]){tag, run}, 2);
             at += run;
             continue;
         }
-        last = screen->bytes[at++];
+        last = bytes[at++];
         PUSH(arena, *packed, last);
         if (last == tag)
             PUSH(arena, *packed, LITERAL_TAG);
@@ -92,13 +92,19 @@ void supply_screens(Supply *supply) {
     const Assets *assets = supply->program->assets;
     check_background(supply);
     Bytes packed = {0};
-    IntList starts = {0};
+    IntList starts = {0}, attribute_starts = {0};
+    bool keeps_attributes = can_call(supply, "set_cell_palette") || can_call(supply, "map_set");
+    supply_scalar(supply, "KeepsAttributes", keeps_attributes);
     FOR_EACH (const Screen *, screen, assets->screens) {
         PUSH(supply->arena, starts, packed.count);
-        pack_screen(supply->arena, &packed, screen);
+        pack(supply->arena, &packed, screen->bytes, SCREEN_BYTES);
+        PUSH(supply->arena, attribute_starts, packed.count);
+        if (keeps_attributes)
+            pack(supply->arena, &packed, screen->bytes + SCREEN_TILES, SCREEN_BYTES - SCREEN_TILES);
     }
     supply_table(supply, "ScreenData", packed.items, packed.count);
     supply_words(supply, "ScreenStart", &starts);
+    supply_words(supply, "AttributesStart", &attribute_starts);
     supply_scalar(supply, "ConfiguredScreen", MAX(assets->background, 0));
     supply_colors(supply);
 }

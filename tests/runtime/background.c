@@ -11,7 +11,7 @@ static const char *const texts[] = {"", "Hi", "The quick brown fox jumps over th
 typedef struct {
     Rig *rig;
     uint8_t screens[SCREENS][SCREEN_BYTES], cells[MAPS][SCREEN_TILES], expected[SCREEN_BYTES];
-    int drawn_map, blank_frames;
+    int drawn_map, blank_frames, slow_frames;
     bool reads_tiles;
 } Stage;
 
@@ -39,8 +39,9 @@ static void put_cell(Stage *stage, int column, int row, int cell) {
     recolor(stage, column, row, cell < METATILES ? cell % 4 : 0);
 }
 
-static void count_blank_frame(void *context) {
+static void count_frame(void *context) {
     Stage *stage = context;
+    stage->slow_frames += !stage->rig->console->figures.idle;
     stage->blank_frames += !console_is_rendering(stage->rig->console);
 }
 
@@ -94,7 +95,7 @@ static Stage *start(Rig *rig, bool reads_tiles, bool waits_in_main, const char *
                 vblank ? vblank : "");
     const char *set_up = vblank ? "nes.use_metatiles(Looks); nes.on_vblank(VBlank);" : "nes.use_metatiles(Looks);";
     rig_start(rig, (Driver){text.items, set_up, statements, waits_in_main});
-    rig->on_frame = count_blank_frame;
+    rig->on_frame = count_frame;
     rig->context = stage;
     return stage;
 }
@@ -236,11 +237,12 @@ static void a_new_background_takes_one_blank_frame(void **state) {
     for (int reads_tiles = 0; reads_tiles < 2; reads_tiles++) {
         Stage *stage = start(*state, reads_tiles, false, NULL);
         for (int choice = 0; choice < SCREENS + MAPS; choice++) {
-            stage->blank_frames = 0;
+            stage->blank_frames = stage->slow_frames = 0;
             RIG_DO(stage->rig, SET_TILE, 1, 1, 99);
             replace_background(stage, choice);
             check_nametable(stage);
             assert_int_equal(stage->blank_frames, 1);
+            assert_in_range(stage->slow_frames, 0, reads_tiles);
         }
     }
 }
