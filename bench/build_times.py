@@ -48,7 +48,7 @@ def time_commands(commands: list[list[str]], folder: Path) -> list[tuple[float, 
     for _ in range(RUNS):
         for index, command in enumerate(commands):
             start = time.perf_counter()
-            process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+            process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
             _, status, usage = os.wait4(process.pid, 0)
             times[index].append(1000 * (time.perf_counter() - start))
             process.returncode = os.waitstatus_to_exitcode(status)

@@ -36,15 +36,14 @@ def cc65_game(folder: Path) -> list[list[str]]:
     shutil.copytree(os.environ["NESLIB"], folder, dirs_exist_ok=True)
     library = folder / "LIB" / "neslib.s"
     library.write_text(re.sub(r"jsr\s+FamiToneUpdate", "", library.read_text()))
-    config = folder / "nrom_32k_vert.cfg"
-    config.write_text(re.sub(r"(NES_MIRRORING:.*value\s*=\s*)1", r"\g<1>0", config.read_text()))
-    return [["cl65", "-t", "nes", "-Oirs", "-Cl", "-I", "LIB", "-C", config.name, "crt0.s", "peer.c", "-o", "peer.nes"]]
+    return [["cl65", "-t", "nes", "-Oirs", "-Cl", "-I", "LIB", "-C", "nrom_32k_vert.cfg", "crt0.s",
+             "peer.c", "-o", "peer.nes"]]
 
 
 def commands(peer: str, folder: Path, is_game: bool) -> list[list[str]]:
     """Ways to build peer.nes in `folder`, of which the fastest that shows the right picture counts."""
     program = shutil.which("cl65" if peer == "cc65" else peer)
-    if not program or not (folder / "peer.c").exists():
+    if not program:
         return []
     if peer == "cc65" and is_game:
         return cc65_game(folder)

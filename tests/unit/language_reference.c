@@ -1,14 +1,13 @@
-/* Every example in docs/language.md builds, with no warning. */
+/* Every example in the README and the language reference builds, with no warning. */
 #include <string.h>
 
 #include "base/file.h"
 #include "support/shell.h"
 
-static void every_example_builds(void **state) {
+static int build_examples(Shell *shell, const char *path) {
     static const char opening[] = "```pascal\n", unit[] = "unit ";
-    Shell *shell = *state;
     Bytes page;
-    assert_int_equal(read_file(&shell->arena, PROJECT_DIR "/docs/language.md", 1 << 20, &page), 0);
+    assert_int_equal(read_file(&shell->arena, path, 1 << 20, &page), 0);
     int programs = 0;
     for (const char *at = (const char *)page.items; (at = strstr(at, opening));) {
         at += strlen(opening);
@@ -23,7 +22,12 @@ static void every_example_builds(void **state) {
         assert_string_equal(shell->err, "");
         programs++;
     }
-    assert_true(programs >= 8);
+    return programs;
+}
+
+static void every_example_builds(void **state) {
+    assert_true(build_examples(*state, PROJECT_DIR "/docs/language.md") >= 8);
+    assert_int_equal(build_examples(*state, PROJECT_DIR "/README.md"), 1);
 }
 
 int main(void) {
