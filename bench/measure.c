@@ -1,5 +1,5 @@
 /* `measure ROM PADS` plays any compiler's ROM and prints its mean and worst busy cycles in a frame, a checksum of
- * everything that it showed, and how many hardware rules it broke. */
+ * everything that it showed, how many frames were slow and how many hardware rules it broke. */
 #include <stdio.h>
 
 #include <zlib.h>
@@ -33,7 +33,7 @@ static int measure(Arena *arena, const char *rom_path, const char *pads_path) {
     Console *console = console_new(arena, rom.items, (size_t)rom.count, REGION_NTSC, 0);
     if (!script || !console)
         return 2;
-    int frames = 0, worst = 0;
+    int frames = 0, worst = 0, slow = 0;
     double total = 0;
     uLong pictures = 0;
     FOR_EACH (Step, step, script->steps)
@@ -44,11 +44,13 @@ static int measure(Arena *arena, const char *rom_path, const char *pads_path) {
                 return 1;
             pictures = add_picture(pictures, &console->ppu);
             if (frames++ >= WARM_UP_FRAMES) {
+                slow += console->figures.idle == 0;
                 total += console->figures.busy;
                 worst = MAX(worst, console->figures.busy);
             }
         }
-    printf("%.1f %d %08lx %d\n", total / MAX(frames - WARM_UP_FRAMES, 1), worst, pictures, console->fault_count);
+    printf("%.1f %d %08lx %d %d\n", total / MAX(frames - WARM_UP_FRAMES, 1), worst, pictures, slow,
+           console->fault_count);
     return 0;
 }
 
