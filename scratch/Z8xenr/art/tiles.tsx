@@ -1,1 +1,0 @@
-<tileset tilewidth='32' tileheight='32' margin='1' spacing='2'><image source='C:\Users\art\tiles.png'/></tileset>

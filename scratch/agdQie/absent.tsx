@@ -1,1 +1,0 @@
-<tileset><tile id='2' class='Key'/></tileset>
