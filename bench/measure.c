@@ -14,12 +14,14 @@ static uLong add_picture(uLong sum, const Ppu *ppu) {
     sum = crc32(sum, scroll, sizeof scroll);
     for (int color = 1; color < 32; color += 4)
         sum = crc32(sum, ppu->palette + color, 3);
+    /* In any order, since that of the draw_ calls is not fixed. */
+    uLong sprites = 0;
     for (const uint8_t *sprite = ppu->oam; sprite < ppu->oam + sizeof ppu->oam; sprite += 4) {
         uint8_t shown[] = {sprite[0], sprite[1], sprite[2] & 0xE3, sprite[3]};
         if (sprite[0] < FIRST_HIDDEN_Y)
-            sum = crc32(sum, shown, sizeof shown);
+            sprites += crc32(0, shown, sizeof shown);
     }
-    return crc32(sum, ppu->nametables, sizeof ppu->nametables);
+    return crc32((sum + sprites) & 0xFFFFFFFF, ppu->nametables, sizeof ppu->nametables);
 }
 
 static int measure(Arena *arena, const char *rom_path, const char *pads_path) {
