@@ -25,8 +25,6 @@ Scalar lower_intrinsic(Lowering *lower, const Routine *routine, const Scalar *ar
     Scalar result = scalar_constant(lower, 0, routine->result ? routine->result->type->size : 1);
     if (is_named(routine, "in_vblank"))
         result.low = constant(lower, lower->builder.function->in_nmi);
-    else if (is_named(routine, "is_constant"))
-        result.low = constant(lower, scalar_number(arguments[0]) >= 0);
     else if (is_named(routine, "sync"))
         build_value(&lower->builder, OP_SYNC, 0);
     else if (is_named(routine, "loop_bound"))

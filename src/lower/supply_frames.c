@@ -65,18 +65,20 @@ static void supply_animations(Supply *supply) {
             *durations = supply_bytes(supply, "FrameDuration", count);
     uint8_t *following = supply_bytes(supply, "FollowingFrame", count);
     uint8_t *changes = supply_bytes(supply, "FrameChanges", count);
-    bool sizes_vary = false;
+    bool sizes_vary = false, has_one_shots = false;
     for (int i = 0; i < count; i++) {
         const Frame *frame = &assets->frames.items[i];
         const Animation *animation = &assets->animations.items[frame->animation];
         bool is_last = i == animation->first_frame + animation->frame_count - 1;
         sizes[i] = frame->components.count;
         sizes_vary |= sizes[i] != assets->metasprites.items[frame->asset].max_components;
+        has_one_shots |= !animation->loops;
         durations[i] = frame->duration;
         following[i] = !is_last ? i + 1 : animation->loops ? animation->first_frame : i;
         changes[i] = changes_between(frame, &assets->frames.items[following[i]]);
     }
     supply_scalar(supply, "FrameSizesVary", sizes_vary);
+    supply_scalar(supply, "HasOneShots", has_one_shots);
     supply_scalar(supply, "HasOneAsset", assets->metasprites.count == 1);
 
     uint8_t *firsts = supply_bytes(supply, "AnimationFrame", assets->animations.count);

@@ -28,7 +28,8 @@ static const Figure figures[] = {
      NULL, 0},
     {"`set_scroll`", "nes.set_scroll(X, Y);", NULL, 0},
     {"`set_background_color`, with the upload", "nes.set_background_color(nes_color(K));", NULL, 0},
-    {"`set_brightness`, a new level, with the upload", "nes.set_brightness(K);", NULL, 0},
+    {"`set_brightness`, a new level, without the upload", "nes.set_background_palette_color(K, Port, nes_color(K)); nes.set_sprite_palette_color(K, Port, nes_color(K)); "
+"nes.set_brightness(K);", "nes.set_background_palette_color(K, Port, nes_color(K)); nes.set_sprite_palette_color(K, Port, nes_color(K));", 0},
     {"`set_tile`, with the upload", "nes.set_tile(K, K, X);", NULL, 0},
     {"`get_tile`", "nes.set_tile(K, K, X); Port := nes.get_tile(K, K); Port := nes.get_tile(Y and 31, X and 15);",
      "nes.set_tile(K, K, X); Port := nes.get_tile(K, K); Port := (Y and 31) + (X and 15);", 0},
@@ -46,8 +47,8 @@ static const Figure figures[] = {
     {"`map_at`", "nes.use_map(Rooms[K and 1]); Port := nes.map_at(X, Y); Port := nes.map_at(Y, X);",
      "nes.use_map(Rooms[K and 1]); Port := nes.map_at(X, Y); Port := X;", 40},
     {"`use_map`", "nes.use_map(Rooms[K and 1]); Port := nes.map_at(X, Y);", "Port := nes.map_at(X, Y);", 50},
-    {"`use_map`, with a RAM copy", "nes.use_map(Rooms[K and 1]); nes.map_set(K, K, X); Port := nes.map_at(X, Y);",
-     "nes.map_set(K, K, X); Port := nes.map_at(X, Y);", 3300},
+    {"`use_map`, with a RAM copy", "nes.use_map(Rooms[K and 1]); nes.map_set(K, K, X); Port := nes.map_at(Port, Port);",
+     "nes.map_set(K, K, X); Port := nes.map_at(Port, Port);", 3300},
     {"`move`, 16x16, a pixel on each axis, bouncing",
      "Hits := nes.move(R, DX, DY); if (Hits and 3) <> 0 then DX := -DX; if (Hits and 12) <> 0 then DY := -DY;",
      "Hits := K and 16; if (Port and 3) = 3 then DX := -DX; if (Port and 12) = 12 then DY := -DY;", 150},
@@ -70,8 +71,11 @@ static const Figure figures[] = {
 static const char *write_assets(Rig *rig) {
     for (int room = 0; room < 2; room++) {
         uint8_t cells[240];
-        for (int i = 0; i < COUNT_OF(cells); i++)
-            cells[i] = i < 16 || i >= 224 || i % 16 == 0 || i % 16 == 15 || (i > 64 && i < 190 && i % (23 + room) == 0);
+        for (int i = 0; i < COUNT_OF(cells); i++) {
+            bool is_border = i < 16 || i >= 224 || i % 16 == 0 || i % 16 == 15;
+            bool is_wall = is_border || (i > 64 && i < 190 && i % (23 + room) == 0);
+            cells[i] = 8 * is_wall + 4 * room + rig_random(rig, 0, 3);
+        }
         rig_write_csv(rig, room ? "b.csv" : "a.csv", cells, 16, 15);
     }
     const char *art = write_art(rig, "ant", ART_GRID, 1, 4);
@@ -81,7 +85,7 @@ static const char *write_assets(Rig *rig) {
 static double measure(Rig *rig, const char *directives, const char *statement) {
     rig_load(rig, arena_format(
                       &rig->arena,
-                      "program Timed;\n%sconst A = nes.map('a.csv'); B = nes.map('b.csv'); Rooms: array[0..1] of "
+                      "program Timed;\n%sconst A = nes.map('a.csv', [8..15]); B = nes.map('b.csv', [8..15]); Rooms: array[0..1] of "
                       "nes_map = (A, B);\n"
                       "Frames: array[0..3] of nes_frame = (ant.a0_0, ant.a0_1, ant.a0_2, ant.a0_3);\n"
                       "var Port: byte absolute $5000; X: byte = 0; Y: byte = 0; K: byte = 0; Hits: byte = 0; DX: "

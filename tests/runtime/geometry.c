@@ -62,7 +62,8 @@ static void check_packed_map(Rig *rig, int blocks) {
         for (int column = 0; column <= MAP_COLUMNS; column++)
             text[row][column] = column == MAP_COLUMNS ? '\n' : '0';
     for (int block = 0; block < blocks; block++) {
-        int columns = rig_random(rig, 0, 0xFFFF) & rig_random(rig, 0, 0xFFFF);
+        int columns = rig_random(rig, 0, 0xFFFF);
+        columns &= columns >> 3;
         for (int copies = rig_random(rig, 1, 3); copies; copies--) {
             char *row = text[rig_random(rig, 0, MAP_ROWS - 1)];
             for (int column = 0; column < MAP_COLUMNS; column++)
