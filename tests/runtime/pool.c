@@ -10,7 +10,7 @@ typedef struct {
     int count;
 } Drawn;
 
-static const Assets *start(Rig *rig, int owned_slot) {
+static const Assets *start(Rig *rig, int owned_slot, bool waits_in_main) {
     static const char *const statements[] = {"nes.draw_sprite(A, B, C, D)",
                                              "nes.draw_metasprite(Frames[A], B, C, D = 64, E = 128)", NULL};
     const char *grid = write_art(rig, "ant", ART_GRID, 3, 3), *varied = write_art(rig, "bat", ART_VARIED, 3, 3);
@@ -18,7 +18,7 @@ static const Assets *start(Rig *rig, int owned_slot) {
     const Assets *assets = read_art(rig, directives);
     rig_start(rig, (Driver){arena_format(&rig->arena, "%s%s", directives, declare_symbols(rig, assets)),
                             arena_format(&rig->arena, "nes.sprite_set_tile($%02X, %d);", owned_slot, OWNED_TILE),
-                            statements, false});
+                            statements, waits_in_main});
     return assets;
 }
 
@@ -54,24 +54,37 @@ static void check_shown(const Rig *rig, Drawn *drawn, int owned_slot) {
     assert_int_equal(shown, wanted);
 }
 
-static void play(Rig *rig, int owned_slot) {
-    const Assets *assets = start(rig, owned_slot);
+/* Gives a hash of which slots showed what. */
+static uint32_t play(Rig *rig, int owned_slot) {
+    uint32_t hash = 0;
+    const Assets *assets = start(rig, owned_slot, true);
     for (int round = 0; round < 400; round++) {
         Drawn drawn = {0};
         for (int left = rig_random(rig, 0, round % 50 < 25 ? 8 : 40); left; left--)
             draw_at_random(rig, assets, &drawn);
         rig_turn_frame(rig);
         check_shown(rig, &drawn, owned_slot);
+        for (int i = 0; i < 4 * SLOTS; i++)
+            hash = hash * 31 + (rig->console->ppu.oam[i & ~3] == 0xFF ? 0 : rig->console->ppu.oam[i]);
     }
+    return hash;
 }
 
 static void shows_what_the_frame_drew(void **state) { play(*state, 0); }
 
 static void works_round_an_owned_slot(void **state) { play(*state, 30); }
 
+static void the_order_is_the_same_at_every_level(void **state) {
+    Rig *rig = *state;
+    uint32_t seed = rig->random_state, for_speed = play(rig, 0);
+    rig->random_state = seed;
+    rig->level = "s";
+    assert_int_equal(play(rig, 0), for_speed);
+}
+
 /* Over `frames`, each sprite must be among the first eight of its line at least once, and again after that. */
 static void check_turns(Rig *rig, int count, int per_line, int frames) {
-    start(rig, 0);
+    start(rig, 0, false);
     for (int pass = 0; pass < 2; pass++) {
         bool seen[256] = {false};
         for (int frame = 0; frame < frames; frame++) {
@@ -98,6 +111,7 @@ static void surplus_sprites_flicker(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {RIG_TEST(shows_what_the_frame_drew), RIG_TEST(works_round_an_owned_slot),
+                                       RIG_TEST_AT(the_order_is_the_same_at_every_level, "2"),
                                        RIG_TEST(a_crowded_line_flickers), RIG_TEST(surplus_sprites_flicker)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
