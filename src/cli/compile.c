@@ -7,7 +7,7 @@
 
 typedef struct {
     OptimizeLevel level;
-    int rom_budget, vblank_reserve;
+    int rom_budget, rom_spent, vblank_reserve;
     int vblank_attempts, vblank_excess; /* those that overran VBlank, and the last one's excess */
     Foreign *foreign;
 } Attempt;
@@ -16,23 +16,24 @@ enum { FIRST_ROM_BUDGET = 12000, LEAST_ROM_BUDGET = 500, MAX_VBLANK_ATTEMPTS = 4
 
 /* The image is NULL when lowering failed. */
 static Image *try_attempt(Arena *arena, Diagnostics *diag, Build *build, const CompileOptions *options,
-                          Attempt attempt) {
+                          Attempt *attempt) {
     const Settings *settings = &build->program->settings;
-    LowerOptions lower_options = {.level = attempt.level,
+    LowerOptions lower_options = {.level = attempt->level,
                                   .debug = setting_last(settings, SETTING_DEBUG),
-                                  .vblank_reserve = attempt.vblank_reserve,
-                                  .foreign = attempt.foreign};
+                                  .vblank_reserve = attempt->vblank_reserve,
+                                  .foreign = attempt->foreign};
     build->lowered = lower_program(arena, diag, build->program, &lower_options);
     if (!build->lowered)
         return NULL;
     Module *module = build->lowered->module;
     if (options->after_pass)
         options->after_pass(options->context, module, "lower");
-    optimize(module, &(OptimizeOptions){.level = attempt.level,
-                                        .rom_budget = attempt.rom_budget,
-                                        .after_pass = options->after_pass,
-                                        .context = options->context});
-    MachineOptions machine = {.level = attempt.level,
+    attempt->rom_spent = optimize(module, &(OptimizeOptions){.level = attempt->level,
+                                                             .rom_budget = attempt->rom_budget,
+                                                             .rom_size = PRG_BYTES,
+                                                             .after_pass = options->after_pass,
+                                                             .context = options->context});
+    MachineOptions machine = {.level = attempt->level,
                               .official_opcodes = setting_last(settings, SETTING_OFFICIAL_OPCODES)};
     return build_image(module, &machine, diag);
 }
@@ -50,13 +51,12 @@ static bool back_off(Attempt *attempt, const Image *image) {
     }
     if (attempt->level != OPTIMIZE_SPEED)
         return false;
-    if (attempt->rom_budget == 0) {
+    if (attempt->rom_spent == 0) {
         attempt->level = OPTIMIZE_SIZE;
         attempt->vblank_attempts = 0;
         return true;
     }
-    int budget =
-        image->shortage == SHORT_OF_ROM ? MIN(attempt->rom_budget / 2, attempt->rom_budget - image->excess) : 0;
+    int budget = image->shortage == SHORT_OF_ROM ? (attempt->rom_spent - image->excess) * 2 / 3 : 0;
     attempt->rom_budget = budget < LEAST_ROM_BUDGET ? 0 : budget;
     return true;
 }
@@ -82,7 +82,7 @@ Build *compile(Arena *arena, Diagnostics *diag, const Source *source, const Comp
     do {
         diag->list.count = kept_count;
         diag->error_count = kept_errors;
-        image = try_attempt(arena, diag, build, options, attempt);
+        image = try_attempt(arena, diag, build, options, &attempt);
     } while (image && back_off(&attempt, image));
     if (linker)
         link_finish(linker, diag->error_count > kept_errors ? NULL : image);

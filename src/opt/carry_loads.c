@@ -8,8 +8,8 @@ enum { MAX_LOOKED_AT = 12 };
 
 /* A recent load that `load` would repeat if it ran at the end of `block` with another index. */
 static Value *recent_load(const Value *load, Value *index, const Block *block) {
-    Value wanted = *load, stepped = *load;
-    wanted.args = stepped.args = &index;
+    Value wanted = *load, stepped = *load, *args[3] = {index};
+    wanted.args = stepped.args = args;
     if (adds_constant(index) && index->carry_out >= 0) {
         stepped.args = index->args;
         stepped.number += index->args[1]->number - 256 * index->carry_out;

@@ -48,6 +48,21 @@ int blocks_size(const BlockList *blocks) {
     return bytes;
 }
 
+int module_size(const Module *module, Arena *scratch) {
+    bool *is_counted = NEW_ARRAY(scratch, bool, module->objects.count);
+    int bytes = 0;
+    FOR_EACH (Function *, function, module->functions) {
+        bytes += blocks_size(&function->blocks);
+        FOR_EACH (Block *, block, function->blocks)
+            for (const Value *value = block->first; value; value = value->next)
+                if (value->object && value->object->kind == OBJECT_ROM && !is_counted[value->object->id]) {
+                    is_counted[value->object->id] = true;
+                    bytes += value->object->size;
+                }
+    }
+    return bytes;
+}
+
 float blocks_cycles(const BlockList *blocks) {
     float cycles = 0;
     FOR_EACH (Block *, block, *blocks)

@@ -9,6 +9,8 @@ typedef struct {
 
 Cost value_cost(const Value *value);
 int blocks_size(const BlockList *blocks);
+/* Code and the tables that it reads. */
+int module_size(const Module *module, Arena *scratch);
 /* For each run of the first. */
 float blocks_cycles(const BlockList *blocks);
 

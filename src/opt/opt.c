@@ -18,6 +18,7 @@ bool buy(Optimizer *opt, float cycles_saved, int bytes, float rate) {
     if (bytes > 0 && (bytes > opt->budget || cycles_saved < rate * (float)bytes))
         return false;
     opt->budget -= MAX(bytes, 0);
+    opt->spent += MAX(bytes, 0);
     return true;
 }
 
@@ -96,6 +97,14 @@ static void share_facts(Optimizer *opt, bool *changed) {
     narrow_signatures(opt, changed);
 }
 
+static void set_budget(Optimizer *opt, bool *changed) {
+    (void)changed;
+    int room = opt->options->rom_size - module_size(opt->module, &opt->scratch);
+    int total = MAX(0, MIN(opt->budget, room));
+    opt->reserve = total / 4;
+    opt->budget = total - opt->reserve;
+}
+
 static void grow_hottest(Optimizer *opt, bool *changed) {
     (void)changed;
     grow(opt, 0.5F);
@@ -112,6 +121,9 @@ static void grow_warm(Optimizer *opt, bool *changed) {
 }
 
 static void make_tables(Optimizer *opt, bool *changed) {
+    opt->budget += opt->reserve;
+    if (opt->budget <= 0)
+        return;
     tabulate(opt);
     FOR_EACH (Function *, function, opt->module->functions)
         changed[function->id] = run_pass(opt, function, remove_dead_code);
@@ -169,21 +181,14 @@ typedef struct {
 } Stage;
 
 static const Stage stages[] = {
-    {"clean", first_look, false},
-    {"facts", share_facts, false},
-    {"memoize", look_up_functions, true},
-    {"join", join_routines, false},
-    {"facts", share_facts, false},
-    {"grow", grow_hottest, false},
-    {"facts", share_facts, false},
-    {"grow", grow_hot, true},
-    {"facts", share_facts, false},
-    {"tables", make_tables, true},
-    {"arithmetic", expand_arithmetic, false},
-    {"grow", grow_warm, true},
-    {"join", join_the_rest, false},
-    {"facts", share_facts, false},
-    {"finish", finish, false},
+    {"clean", first_look, false},   {"facts", share_facts, false},
+    {"budget", set_budget, true},   {"memoize", look_up_functions, true},
+    {"join", join_routines, false}, {"facts", share_facts, false},
+    {"grow", grow_hottest, false},  {"facts", share_facts, false},
+    {"grow", grow_hot, true},       {"facts", share_facts, false},
+    {"tables", make_tables, false}, {"arithmetic", expand_arithmetic, false},
+    {"grow", grow_warm, true},      {"join", join_the_rest, false},
+    {"facts", share_facts, false},  {"finish", finish, false},
 };
 
 static void run_stage(Optimizer *opt, const Stage *stage) {
@@ -204,7 +209,7 @@ static void run_stage(Optimizer *opt, const Stage *stage) {
     survey(opt);
 }
 
-void optimize(Module *module, const OptimizeOptions *options) {
+int optimize(Module *module, const OptimizeOptions *options) {
     Optimizer opt = {.module = module, .options = options};
     opt.budget = options->level == OPTIMIZE_SPEED ? options->rom_budget : 0;
     FOR_EACH (Function *, function, module->functions)
@@ -218,4 +223,5 @@ void optimize(Module *module, const OptimizeOptions *options) {
             options->after_pass(options->context, module, stage->name);
     }
     arena_free(&opt.scratch);
+    return opt.spent;
 }

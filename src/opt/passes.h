@@ -8,8 +8,10 @@
 typedef struct {
     Module *module;
     const OptimizeOptions *options;
-    Arena scratch;         /* reset after each pass */
-    int budget;            /* bytes of ROM left to spend */
+    Arena scratch; /* reset after each pass */
+    int budget;    /* bytes of ROM left to spend */
+    int reserve;   /* more, held back from inlining and unrolling for tables, which repay better */
+    int spent;
     VEC(Range *) contents; /* by object: what each of its bytes can hold, or NULL */
 } Optimizer;
 
