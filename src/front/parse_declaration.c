@@ -78,7 +78,7 @@ static bool at_misused_word(const Parser *p) {
     if (!is_reserved(p->token.word))
         return false;
     TokenKind next = peek(p).kind;
-    return next == TOKEN_COLON || next == TOKEN_COMMA || next == TOKEN_EQUAL;
+    return next == TOKEN_COLON || next == TOKEN_COMMA || (next == TOKEN_EQUAL && p->token.word != WORD_END);
 }
 
 /* Also while lost. */
