@@ -66,6 +66,10 @@ static Value *fold_sub(Builder *builder, Term *t) {
         return build_const(builder, 0);
     if (ir_is_const(t->a) && has_const(t->b, OP_ADD))
         return build_sub(builder, build_const(builder, t->a->number - arg(t->b, 1)->number), arg(t->b, 0));
+    if (has_const(t->a, OP_ADD) && has_const(t->b, OP_ADD)) {
+        Value *moved = op_const(builder, OP_ADD, arg(t->a, 0), arg(t->a, 1)->number - arg(t->b, 1)->number);
+        return build_sub(builder, moved, arg(t->b, 0));
+    }
     if (t->a->op == OP_ADD && ir_is(arg(t->a, 2), 0))
         for (int i = 0; i < 2; i++)
             if (arg(t->a, i) == t->b)

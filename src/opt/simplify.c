@@ -264,6 +264,18 @@ static Value *earlier_twin(const Value *phi) {
     return NULL;
 }
 
+/* Every way in adds the same constant to the same value, which is then done once after the join. */
+static Value *common_sum(const Value *phi) {
+    Value *first = phi->args[0];
+    for (int i = 0; i < phi->arg_count; i++) {
+        ir_resolve_args(phi->args[i]);
+        if (!adds_constant(phi->args[i]) || !same_operation(phi->args[i], first))
+            return NULL;
+    }
+    Builder builder = {phi->block->function, phi->block, first_non_phi(phi->block), first->origin};
+    return build_add(&builder, first->args[0], first->args[1]);
+}
+
 /* A counter that never wraps stays on one side of its start; one that climbs by one to a bound stays below it. */
 static void narrow_counter(const Loop *loop, Value *phi) {
     int step = phi_step(loop, phi);
@@ -308,6 +320,7 @@ static void simplify_phis(Simplifier *s, Block *block) {
             narrow(phi, s->incoming[phi->id]);
         Value *same = range_is_const(phi->range) ? ir_const(s->opt->module, phi->range.low) : only_argument(phi);
         same = same ? same : earlier_twin(phi);
+        same = same || is_header ? same : common_sum(phi);
         if (same) {
             Range range = phi->range;
             replace(s, phi, same);

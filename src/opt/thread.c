@@ -1,4 +1,5 @@
-/* When the way into a small block decides the way out, that way gets its own copy, with no test. */
+/* When the way into a small block decides the way out, that way gets its own copy, with no test. So does
+ * the usual way in when it brings constants that the rare ones would hide. */
 #include "opt/conditions.h"
 #include "opt/copy.h"
 #include "opt/cost.h"
@@ -72,33 +73,49 @@ static Block *copy_for_exit(Threader *t, Block *block, int exit) {
     note_copies(&t->repairs, &t->copier, &list, t->escapes);
     Block *copy = t->copier.blocks[block->id];
     copier_forget(&t->copier, &list);
-    keep_successor(copy, exit);
+    if (exit >= 0)
+        keep_successor(copy, exit);
     return copy;
+}
+
+/* The phis that are constant on the way that decide() tried, and that the block itself computes with. */
+static int constants_used(const Threader *t, const Block *block) {
+    int count = 0;
+    for (const Value *value = first_non_phi(block); value; value = value->next)
+        for (int i = 0; i < value->arg_count && ir_is_pure(value->op); i++)
+            count += value->args[i]->op == OP_PHI && value->args[i]->block == block &&
+                     range_is_const(t->ranges[value->args[i]->id]);
+    return count;
 }
 
 static bool thread_block(Threader *t, Block *block) {
     Block **copies = NULL; /* by successor: ways in that leave by the same way share one */
-    for (int i = block->preds.count - 1; i >= 0 && block->preds.count > 1; i--) {
-        int exit = decide(t, block, i);
-        if (exit < 0)
-            continue;
+    int pred_count = block->preds.count;
+    for (int i = pred_count - 1; i >= 0 && block->preds.count > 1; i--) {
         const Block *pred = block->preds.items[i];
         float frequency = pred->frequency * ir_edge_chance(pred, ir_succ_index(pred, block));
         /* The usual way shares with no other, so that what is known on it may decide the next test too. */
         bool is_usual = t->opt->budget > 0 && frequency > MAX(0.8F * block->frequency, COLD_FREQUENCY);
+        int exit = decide(t, block, i);
+        int cycles_saved = exit >= 0 ? 7 : is_usual ? 8 * constants_used(t, block) : 0;
+        if (!cycles_saved)
+            continue;
         Block *copy = copies && !is_usual ? copies[exit] : NULL;
-        if (!copy) {
-            /* The test that goes pays for a few bytes. */
-            if (!buy(t->opt, frequency * 7, copy_size(t, block) - 3, 4 * LOWEST_RATE))
-                continue;
+        /* A test that goes pays for a few bytes. */
+        if (!copy &&
+            buy(t->opt, frequency * (float)cycles_saved, copy_size(t, block) + (exit >= 0 ? -3 : 5), 4 * LOWEST_RATE)) {
             copy = copy_for_exit(t, block, exit);
             copy->frequency = frequency;
-            copies = copies ? copies : NEW_ARRAY(&t->opt->scratch, Block *, block->succs.count);
-            copies[exit] = is_usual ? copies[exit] : copy;
+            block->frequency = MAX(block->frequency - frequency, block->frequency / 50);
         }
-        enter_copy(block, i, copy);
+        if (copy && !is_usual) {
+            copies = copies ? copies : NEW_ARRAY(&t->opt->scratch, Block *, block->succs.count);
+            copies[exit] = copy;
+        }
+        if (copy)
+            enter_copy(block, i, copy);
     }
-    return copies != NULL;
+    return block->preds.count < pred_count;
 }
 
 bool thread_jumps(Optimizer *opt, Function *function) {
