@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Sizes are estimates until RAM is placed. */
-enum { REACH = 120, ANCHOR_COUNT = 2, UNPLACED = -1, IN_HAND = -2 };
+enum { REACH = 120, ANCHOR_COUNT = 2, NEAREST_GAPS = 3, UNPLACED = -1, IN_HAND = -2 };
 
 typedef struct {
     Piece *follower, *leader; /* its neighbours in its chain */
@@ -238,7 +238,7 @@ static int best_gap(Arranger *a) {
                  gap += direction) {
                 const Piece *before = a->order.items[gap - 1], *after = a->order.items[gap];
                 bool is_open = before->next != after && before->taken != after;
-                if (!is_open && abs(gap_address(a, gap) - origin) > REACH)
+                if (!is_open && (abs(gap_address(a, gap) - origin) > REACH || abs(gap - start) > NEAREST_GAPS))
                     continue;
                 float cost = cost_in_gap(a, gap, least);
                 if (cost < least) {

@@ -2,8 +2,10 @@
  * live and which SSA value it holds there. Loads and stores become copies, which assign_homes can then merge away. */
 #include "m6502/plan.h"
 
+/* A byte that is never stored, or only ever given constants, gains nothing by being a cell. */
+enum { IS_STORED = 1, MOVES_VARIABLES = 2, WORTH_A_CELL = IS_STORED | MOVES_VARIABLES };
 /* Cells times blocks and calls; past this, the remaining bytes stay plain loads and stores. */
-enum { WORK_LIMIT = 1 << 20, MAX_GUESSES = 3 };
+enum { WORK_LIMIT = 1 << 18, MAX_GUESSES = 3 };
 
 /* What a step does to one cell. */
 typedef struct {
@@ -21,7 +23,7 @@ typedef struct {
 
 typedef struct {
     float direct, indexed; /* what its accesses of each kind cost */
-    bool *is_busy;         /* by offset: something other than a constant goes in or out */
+    uint8_t *traffic;      /* by offset */
     Cell **cells;
 } ObjectUse;
 
@@ -225,14 +227,15 @@ static ObjectUse *survey(const Plan *plan) {
                 use->indexed += cost;
                 continue;
             }
-            if (is_number(step->operands[0]))
-                continue;
+
             if (!use->cells) {
-                use->is_busy = NEW_ARRAY(plan->arena, bool, place->symbol->size);
+                use->traffic = NEW_ARRAY(plan->arena, uint8_t, place->symbol->size);
                 use->cells = NEW_ARRAY(plan->arena, Cell *, place->symbol->size);
             }
-            use->direct += place->symbol->needs.is_lent ? 0 : cost;
-            use->is_busy[place->offset] = true;
+            bool is_constant = is_number(step->operands[0]);
+            use->direct += is_constant || place->symbol->needs.is_lent ? 0 : cost;
+            use->traffic[place->offset] |=
+                (step->kind == STEP_STORE ? IS_STORED : 0) | (is_constant ? 0 : MOVES_VARIABLES);
         }
     return uses;
 }
@@ -256,7 +259,7 @@ static void convert_access(Finder *f, ObjectUse *uses, Cells *cells, StepBlock *
     int *number = accessed_place(step);
     Variable *place = variable_at(plan, *number);
     ObjectUse *use = &uses[place->symbol->id];
-    if (!is_direct(place) || !has_cells(use) || !use->is_busy[place->offset])
+    if (!is_direct(place) || !has_cells(use) || use->traffic[place->offset] != WORTH_A_CELL)
         return;
     Cell **cell = &use->cells[place->offset];
     if (!*cell) {

@@ -57,12 +57,7 @@ static void propose(Chooser *c, const StepBlock *block, State state, float behin
     FOR_EACH (Entry, entry, c->ways[block->id].entries)
         if (same_state(&entry.state, &state))
             return;
-    State useful = state;
-    for (int reg = 0; reg < REG_COUNT; reg++)
-        if (state.held[reg] != NONE && !(state.dirty >> reg & 1) &&
-            !bits_has(block->soon, variable_at(c->plan, state.held[reg])->bit))
-            useful.held[reg] = NONE;
-    Proposal proposal = {state, behind, behind + state_outlook(c->s, &useful)};
+    Proposal proposal = {state, behind, behind + state_outlook(c->s, &state)};
     int at = 0;
     while (at < c->proposal_count && !same_state(&c->proposals[at].state, &state))
         at++;
@@ -197,6 +192,7 @@ static void propose_common(Chooser *c, const StepBlock *block) {
 
 static void gather_proposals(Chooser *c, const StepBlock *block) {
     c->proposal_count = 0;
+    c->s->soon = block->soon;
     if (!block->id && c->round == 1)
         propose(c, block, EMPTY_STATE, -8.5F);
     if (c->round == 1 &&

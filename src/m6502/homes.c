@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { RECENT_STEPS = 6 };
+
 typedef struct {
     int a, b, order;
     float weight;
@@ -51,11 +53,26 @@ static bool could_work_in_memory(const Step *step) {
            (step->kind == STEP_ADD && is_number(amount) && (amount <= 2 || amount >= 254));
 }
 
+/* Whether the variable is likely to be in a register at the end of the block, so that copying it is cheap. */
+static bool is_at_hand(const Plan *plan, const StepBlock *block, int variable) {
+    for (int i = MAX(0, block->steps.count - RECENT_STEPS); i < block->steps.count; i++) {
+        int uses[MAX_STEP_USES];
+        for (int use = step_uses(plan, &block->steps.items[i], uses) - 1; use >= 0; use--)
+            if (uses[use] == variable)
+                return true;
+        if (block->steps.items[i].result == variable)
+            return true;
+    }
+    return false;
+}
+
 static void find_affinities(Merger *m, const StepBlock *block) {
     FOR_EACH_PHI (phi, block->source)
         FOR_EACH (StepBlock *, pred, block->preds) {
             float weight = edge_frequency(pred, successor_index(pred, block));
-            add_affinity(m, phi->id, phi->args[pred_at]->id, pred->succs.count > 1 ? 1.5F * weight : weight);
+            weight *=
+                (pred->succs.count > 1 ? 1.5F : 1) * (is_at_hand(m->plan, pred, phi->args[pred_at]->id) ? 1 : 3.5F);
+            add_affinity(m, phi->id, phi->args[pred_at]->id, weight);
         }
     for (const Step *step = block->steps.items; step <= &LAST(block->steps); step++)
         if (step->kind == STEP_COPY)

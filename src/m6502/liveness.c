@@ -121,8 +121,11 @@ static void find_soon(const Sets *sets) {
             bits_unite(in_loop[block->loop->header->id], sets->named[block->id], sets->words);
     FOR_EACH (StepBlock *, block, plan->blocks) {
         block->soon = arena_copy(plan->arena, sets->named[block->id], sizeof(Bits) * (size_t)sets->words);
-        FOR_EACH (StepBlock *, succ, block->succs)
+        FOR_EACH (StepBlock *, succ, block->succs) {
             bits_unite(block->soon, sets->named[succ->id], sets->words);
+            for (int i = 0; i < MIN(succ->succs.count, 2); i++)
+                bits_unite(block->soon, sets->named[succ->succs.items[i]->id], sets->words);
+        }
         if (block->loop)
             bits_unite(block->soon, in_loop[block->loop->header->id], sets->words);
         for (int word = 0; word < sets->words; word++)

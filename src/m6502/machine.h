@@ -33,6 +33,7 @@ typedef struct {
     Symbol *symbol;
     Parameter *parameters;
     int inputs, clobbers; /* R_ bits; a result is in A */
+    bool sets_flags;      /* N and Z describe its result */
     int call_count;       /* the places that call it */
     VEC(const Assembly *) assemblies;
     Bits *reach; /* itself and all that it may call */

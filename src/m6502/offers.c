@@ -87,7 +87,9 @@ static bool suits(const Selector *s, const State *state, Register reg, int varia
     int result = s->step->result;
     if (result != NONE && s->variables[result].is_index)
         return true;
-    return (s->is_thorough || state->held[REG_A] != NONE) && !(state->dirty >> reg & 1);
+    if (state->dirty >> reg & 1)
+        return state->dirty & R_A && !is_wanted_soon(s, state->held[reg]);
+    return s->is_thorough || state->held[REG_A] != NONE;
 }
 
 static void offer_copy(Selector *s, const Attempt *start) {
@@ -555,6 +557,8 @@ static void offer_call(Selector *s, const Attempt *start) {
         t.state.carry = CARRY_UNKNOWN;
         if (step->result != NONE)
             define(s, &t, REG_A);
+        if (callee->sets_flags)
+            t.state.flags_of = step->result;
         finish(s, &t);
     }
 }

@@ -57,6 +57,10 @@ static int index_needed(const Step *step) {
 
 /* Whether the place keeps its contents through the segments from `from` on, with its index likely in a register. */
 static bool stays_usable(const Placer *p, const Variable *place, const Segments *segments, int from) {
+    const Object *object = place->symbol->object;
+    if (place->index == NONE && !object->is_pinned && !bits_has(p->plan->function->writes, object->id) &&
+        place->symbol->kind == SYMBOL_RAM)
+        return true;
     int budget = MAX_STEPS_CHECKED, other_index = NONE;
     FOR_EACH (Segment, segment, *segments)
         for (int position = MAX(from, segment.from); position + 1 < segment.to; position++) {

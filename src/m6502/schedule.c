@@ -240,10 +240,14 @@ static void pass_arguments_in_memory(Scheduler *s, const Value *call) {
     }
 }
 
-static bool is_input_of(const Node *user, const Node *node) {
-    FOR_EACH (int, input, user->inputs)
-        if (input == node->step.result)
+/* Directly, or as the index of a load that is. */
+static bool is_input_of(const Scheduler *s, const Node *user, const Node *node) {
+    FOR_EACH (int, variable, user->inputs) {
+        const Node *input = node_of(&s->nodes, variable);
+        if (input == node ||
+            (input && is_load(input) && is_load(node) && !is_load(user) && is_input_of(s, input, node)))
             return true;
+    }
     return false;
 }
 
@@ -251,7 +255,7 @@ static bool is_input_of(const Node *user, const Node *node) {
 static int turn_of(Scheduler *s, Node *node, const Node *barrier) {
     if (!has_effect(node) && node->last_user <= barrier->position)
         return NONE;
-    if (is_late(s, node) || (!has_effect(node) && is_input_of(barrier, node)))
+    if (is_late(s, node) || (!has_effect(node) && is_input_of(s, barrier, node)))
         return 2;
     return !has_effect(node) && steps_a_counter(node) && node->feeds_phi ? 1 : 0;
 }

@@ -25,6 +25,7 @@ void aim_selector(Selector *s, const StepBlock *block) {
     bool wants_speed = s->machine->options.level == OPTIMIZE_SPEED;
     s->weights = weights_at(s->machine, block->frequency);
     s->tested = ending->kind == STEP_IF_NONZERO || ending->kind == STEP_IF_NEGATIVE ? ending->operands[0] : NONE;
+    s->soon = block->soon;
     s->keeps_page = block->table != NULL;
     s->is_thorough = wants_speed && block->frequency > 2;
     s->may_use_identity = wants_speed && block->frequency > 3;
@@ -38,6 +39,10 @@ float state_outlook(const Selector *s, const State *state) {
             continue;
         const Variable *variable = &s->variables[held];
         bool is_repeat = holder_of(state, held) != reg;
+        if (!is_wanted_soon(s, held)) {
+            outlook += state->dirty >> reg & 1 && !is_repeat ? 0.9F : -0.05F;
+            continue;
+        }
         outlook -= reg != REG_A && variable->is_index ? 0.8F : is_repeat ? 0.1F : reg == REG_A ? 0.4F : 0.3F;
         if (state->dirty >> reg & 1 && !is_repeat)
             outlook += variable->kind == VARIABLE_CELL ? 0.7F : reg == REG_A ? 0.4F : 0.2F;

@@ -37,7 +37,8 @@ struct Selector {
     Variable *variables;
     const Step *step;
     Weights weights;
-    int tested; /* the variable whose flags the block's ending can use, or NONE */
+    const Bits *soon; /* of the block */
+    int tested;       /* the variable whose flags the block's ending can use, or NONE */
     bool is_thorough, keeps_page, may_use_identity, is_recording;
     Symbol *table, *pointer; /* of the block's switch, while recording */
     void (*accept)(Selector *selector, const Attempt *attempt);
@@ -122,6 +123,9 @@ static inline bool is_dirty(const State *state, int variable) {
     return reg != NONE && state->dirty >> reg & 1;
 }
 static inline bool same_state(const State *a, const State *b) { return !__builtin_memcmp(a, b, sizeof(State)); }
+static inline bool is_wanted_soon(const Selector *s, int variable) {
+    return s->variables[variable].bit == NONE || bits_has(s->soon, s->variables[variable].bit);
+}
 static inline Register other_index(Register reg) { return reg == REG_X ? REG_Y : REG_X; }
 static inline int index_bit(Operand operand) {
     return operand.mode == MODE_ABSOLUTE_X ? R_X : operand.mode > MODE_ABSOLUTE_X ? R_Y : 0;

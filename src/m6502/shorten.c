@@ -194,6 +194,34 @@ static void try_rebasing(Shortener *s, Value *sum) {
         rebase(s, list[i], sum);
 }
 
+static Value *find_difference(const Block *arm, const Value *a, const Value *b) {
+    int budget = MAX_USES;
+    for (Value *value = arm->first; value && arm->preds.count == 1 && budget--; value = value->next)
+        if (value->op == OP_SUB && value->args[0] == a && value->args[1] == b && ir_is(value->args[2], 1))
+            return value;
+    return NULL;
+}
+
+/* When a >= b chooses between a - b and b - a, one subtraction does the test and gives both. */
+static void try_sharing_difference(Shortener *s, Block *block) {
+    const Value *test = block->last->op == OP_BRANCH ? block->last->args[0] : NULL;
+    if (!test || test->op != OP_GE || !ir_is(test->args[2], 1))
+        return;
+    Value *forward = find_difference(block->succs.items[0], test->args[0], test->args[1]);
+    Value *backward = find_difference(block->succs.items[1], test->args[1], test->args[0]);
+    if (!forward || !backward)
+        return;
+    Value *shared = ir_new_value(s->function, OP_SUB, 3, forward->origin);
+    for (int i = 0; i < 3; i++)
+        shared->args[i] = test->args[i];
+    ir_insert(block, block->last, shared);
+    ir_replace(forward, shared);
+    backward->args[0] = ir_const(s->function->module, 0);
+    backward->args[1] = shared;
+    backward->carry_out = -1;
+    s->has_changed = true;
+}
+
 void shorten_lives(Machine *machine, Function *function) {
     Shortener s = {.machine = machine, .function = function};
     find_uses(&s);
@@ -201,6 +229,8 @@ void shorten_lives(Machine *machine, Function *function) {
         FOR_EACH_VALUE_BACKWARD (value, function->blocks.items[id])
             if (value->id < s.value_count && is_cheap(value))
                 try_sinking(&s, value);
+    FOR_EACH (Block *, block, function->blocks)
+        try_sharing_difference(&s, block);
     if (s.has_changed) {
         ir_analyze(function, machine->scratch);
         find_uses(&s);

@@ -82,6 +82,8 @@ static void learn(const Machine *machine, Facts *facts, const Instruction *instr
     } else if (mnemonic == M_INX || mnemonic == M_INY || mnemonic == M_DEX || mnemonic == M_DEY) {
         if (before.number[target] != NONE)
             facts->number[target] = (before.number[target] + (mnemonic >= M_INX ? 1 : -1)) & 255;
+    } else if (mnemonic == M_JSR && compiled_of(machine, callee_of(instruction))->sets_flags) {
+        facts->flags_of = R_A;
     } else if (mnemonic == M_LSR || (mnemonic == M_AND && number != NONE && number < 128)) {
         facts->negative = 0;
     } else if (mnemonic == M_ORA && number > 0) {
@@ -301,6 +303,11 @@ void tidy_code(Graph *graph) {
     share_tails(graph);
     skip_empty_pieces(graph);
     /* Last, since any later change could make a sure branch unsure. */
-    use_facts(graph);
+    at_end = use_facts(graph);
+    Compiled *compiled = compiled_of(graph->machine, graph->function);
+    compiled->sets_flags = graph->function->has_result && !compiled->assemblies.count;
+    FOR_EACH (Piece *, piece, graph->pieces)
+        if (piece->code.count && LAST(piece->code).mnemonic == M_RTS)
+            compiled->sets_flags &= at_end[piece->id].flags_of & R_A;
     sort_pieces(graph);
 }
