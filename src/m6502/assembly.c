@@ -16,6 +16,11 @@ static Mode mode_of(const AsmLine *line, Mnemonic mnemonic) {
     UNREACHABLE();
 }
 
+bool line_needs_zero_page(const AsmLine *line) {
+    Mnemonic mnemonic = find_mnemonic(line->mnemonic);
+    return mnemonic < M_BYTE && line->part == PART_WHOLE && mode_needs_zero_page(mode_of(line, mnemonic));
+}
+
 static void reject_mode(Machine *machine, const AsmLine *line, Mnemonic mnemonic) {
     static const char *const forms[MODE_COUNT] = {
         [MODE_IMPLIED] = "no operand",     [MODE_IMMEDIATE] = "#value",     [MODE_ABSOLUTE] = "address",

@@ -127,6 +127,10 @@ static void note_assembly(Machine *machine, Compiled *compiled, const Assembly *
             note_call(machine, compiled, named.function);
         else
             object_symbol(machine, named.object)->needs.is_used = true;
+    FOR_EACH (AsmLine, line, assembly->code->lines)
+        if (line.mnemonic && line.symbol >= 0 && assembly->symbols.items[line.symbol].object &&
+            line_needs_zero_page(&line))
+            object_symbol(machine, assembly->symbols.items[line.symbol].object)->needs.zero_page = true;
     PUSH(machine->arena, compiled->assemblies, assembly);
 }
 

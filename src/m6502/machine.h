@@ -103,6 +103,10 @@ static inline const Price *price_of(const Machine *machine, const Instruction *i
 }
 /* Of a load from zero page. */
 static inline float load_cost(Weights weights) { return 3 * weights.cycle + 2 * weights.byte; }
+/* Zero page also keeps the pointer of a JMP off the end of a page. */
+static inline bool mode_needs_zero_page(Mode mode) {
+    return (mode >= MODE_ZERO_PAGE && mode <= MODE_ZERO_PAGE_Y) || (mode >= MODE_INDIRECT_X && mode <= MODE_INDIRECT);
+}
 static inline bool is_temporary(const Symbol *symbol) { return symbol && symbol->id < 0; }
 static inline bool is_optimised_for_size(const Machine *machine) { return machine->options.level == OPTIMIZE_SIZE; }
 /* The function that an instruction calls or jumps to, or NULL. */
@@ -133,6 +137,7 @@ void order_pieces(Graph *graph);
 void sort_pieces(Graph *graph);
 void insert_instruction(Arena *arena, Code *code, int at, Instruction instruction);
 void remove_instructions(Code *code, int first, int count);
+bool line_needs_zero_page(const AsmLine *line);
 /* Reports each fault in the block at its line. */
 void assemble(Graph *graph, const Assembly *assembly, const Origin *origin, Piece *piece);
 

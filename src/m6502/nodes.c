@@ -389,14 +389,18 @@ static void sort_nodes(NodeList *list) {
 }
 
 static void find_users(Nodes *nodes) {
-    FOR_EACH (Node *, user, nodes->nodes)
+    FOR_EACH (Node *, user, nodes->nodes) {
+        if (user->carry_from)
+            user->depth = user->carry_from->depth % MAX_DEPTH + 1;
         FOR_EACH (int, input, user->inputs) {
             Node *node = node_of(nodes, input);
             if (node) {
                 PUSH(nodes->plan->arena, node->users, user);
                 node->last_user = MAX(node->last_user, user->position);
+                user->depth = MAX(user->depth, node->depth % MAX_DEPTH + 1);
             }
         }
+    }
 }
 
 void nodes_build(Nodes *nodes, StepBlock *block) {

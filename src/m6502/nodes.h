@@ -2,6 +2,9 @@
 #pragma once
 #include "m6502/plan.h"
 
+/* A node this deep goes in its turn, which bounds the scheduler's recursion. */
+enum { MAX_DEPTH = 100 };
+
 typedef struct Node Node;
 typedef VEC(Node *) NodeList;
 struct Node {
@@ -13,6 +16,7 @@ struct Node {
     Node *carry_from, *carry_to;
     const Value *carry; /* what carry_from stands for */
     bool feeds_phi;
+    int depth; /* the longest run of inputs behind it, since the last that does not wait to be demanded */
 
     /* For the scheduler. */
     bool is_done, is_busy, chain_is_open, carry_is_lost;

@@ -71,7 +71,8 @@ void problem_add_edge(Problem *problem, int a, int b, double *costs) {
             return;
         }
     Edge *edge = NEW(problem->arena, Edge);
-    *edge = (Edge){.a = a, .b = b, .costs = costs};
+    *edge = (Edge){.a = a, .b = b};
+    edge->costs = costs;
     PUSH(problem->arena, first->edges, edge);
     PUSH(problem->arena, second->edges, edge);
     first->degree++;

@@ -13,7 +13,8 @@ typedef VEC(Symbol *) SymbolList;
 
 static int best_for_zero_page_first(const void *left, const void *right) {
     const Symbol *a = *(Symbol *const *)left, *b = *(Symbol *const *)right;
-    float own = a->needs.zero_page_saving / (float)a->size, other = b->needs.zero_page_saving / (float)b->size;
+    float own = a->needs.zero_page_saving / (float)MAX(a->size, 1),
+          other = b->needs.zero_page_saving / (float)MAX(b->size, 1);
     if (a->needs.zero_page != b->needs.zero_page)
         return a->needs.zero_page ? -1 : 1;
     return own > other ? -1 : own < other ? 1 : a->id - b->id;
@@ -53,14 +54,15 @@ void promise_zero_page(Machine *machine) {
     SymbolList list = {0};
     int room = PAGE_BYTES - ZERO_PAGE_FOR_FRAMES;
     FOR_EACH (Symbol *, symbol, machine->image->symbols)
-        if (is_in_ram(symbol) && symbol->needs.zero_page_saving > 0 && symbol->size && alignment_of(symbol) == 1)
+        if (is_in_ram(symbol) &&
+            (symbol->needs.zero_page || (symbol->needs.zero_page_saving > 0 && alignment_of(symbol) == 1)))
             PUSH(machine->scratch, list, symbol);
         else if (symbol->kind == SYMBOL_PORT && symbol->address < PAGE_BYTES)
             room -= 2 * symbol->size + 64;
     sort_symbols(&list, best_for_zero_page_first);
     FOR_EACH (Symbol *, symbol, list) {
         machine->in_zero_page[symbol->id] = symbol->size <= room;
-        room -= symbol->size <= room ? symbol->size : 0;
+        room -= symbol->size <= room || symbol->needs.zero_page ? symbol->size : 0;
     }
     FOR_EACH (Symbol *, symbol, machine->image->symbols)
         symbol->needs.zero_page_saving = 0;
@@ -72,8 +74,7 @@ static void note_access(const Machine *machine, const Instruction *instruction) 
     needs->is_used = true;
     if (instruction->part != PART_WHOLE)
         return;
-    /* Zero page also keeps JMP's pointer off the end of a page. */
-    needs->zero_page |= mode == MODE_INDIRECT || (mode != MODE_IMMEDIATE && price_of(machine, instruction)->bytes == 2);
+    needs->zero_page |= mode_needs_zero_page(mode);
     if (mode != MODE_INDIRECT_Y && pays_for_crossing(instruction->mnemonic, mode))
         needs->indexed_reads += instruction->frequency;
     const Price *whole = price_of(machine, instruction), *shorter = &machine->prices[1][instruction->mnemonic][mode];

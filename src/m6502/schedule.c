@@ -253,7 +253,7 @@ static bool is_input_of(const Scheduler *s, const Node *user, const Node *node) 
 
 /* 0 for the nodes that go first, and NONE for those that wait to be demanded. */
 static int turn_of(Scheduler *s, Node *node, const Node *barrier) {
-    if (!has_effect(node) && node->last_user <= barrier->position)
+    if (!has_effect(node) && node->last_user <= barrier->position && node->depth < MAX_DEPTH)
         return NONE;
     if (is_late(s, node) || (!has_effect(node) && is_input_of(s, barrier, node)))
         return 2;

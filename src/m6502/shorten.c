@@ -1,5 +1,6 @@
 /* Rewrites the SSA so that fewer values are live together, which matters with three registers. A cheap operation moves
  * into the blocks that use it; and once a + k exists, later sums and indexes start from that, so that `a` can die. */
+#include "ir/builder.h"
 #include "m6502/machine.h"
 
 enum { MAX_USES = 40 };
@@ -147,11 +148,26 @@ static void try_sinking(Shortener *s, Value *value) {
     s->has_changed = true;
 }
 
+static bool is_hardware(const Value *access) {
+    return access->object->kind == OBJECT_PORT && access->object->address >= RAM_BYTES;
+}
+
+/* An index that crosses a page first reads from the page before, and below the APU that is the PPU. */
+static void keep_index_in_page(Shortener *s, Value *access) {
+    if (!is_hardware(access) || !ir_index(access) || access->number >= 0 || access->number <= -PAGE_BYTES)
+        return;
+    Builder builder = {s->function, access->block, access, access->origin};
+    Value **index = &access->args[access->op == OP_STORE];
+    *index = build_add(&builder, *index, build_const(&builder, access->number));
+    access->number = 0;
+    s->has_changed = true;
+}
+
 /* Whether the use of `a` could take the sum a + k instead. */
 static bool can_rebase(Use use, const Value *sum) {
     const Value *user = use.user;
     if (ir_is_access(user))
-        return sum->carry_out >= 0 && !ir_page(user) && use.arg == (user->op == OP_STORE);
+        return sum->carry_out >= 0 && !is_hardware(user) && !ir_page(user) && use.arg == (user->op == OP_STORE);
     return is_offset(user) || (user->op == OP_EQ && ir_is_const(user->args[1])) ||
            (user->op == OP_SUB && use.arg == 1 && ir_is_const(user->args[0]) && ir_is(user->args[2], 1));
 }
@@ -229,8 +245,12 @@ void shorten_lives(Machine *machine, Function *function) {
         FOR_EACH_VALUE_BACKWARD (value, function->blocks.items[id])
             if (value->id < s.value_count && is_cheap(value))
                 try_sinking(&s, value);
-    FOR_EACH (Block *, block, function->blocks)
+    FOR_EACH (Block *, block, function->blocks) {
         try_sharing_difference(&s, block);
+        FOR_EACH_VALUE (value, block)
+            if (ir_is_access(value))
+                keep_index_in_page(&s, value);
+    }
     if (s.has_changed) {
         ir_analyze(function, machine->scratch);
         find_uses(&s);
