@@ -42,7 +42,8 @@ static uint8_t *byte_of(Evaluator *e, const Variable *variable, int offset, Span
 uint8_t read_byte(Evaluator *e, const Variable *variable, int offset, Span span) {
     if (!is_port(variable))
         return *byte_of(e, variable, offset, span);
-    uint8_t value = next_input(&e->input);
+    uint8_t value =
+        variable->address == SMALL_INPUT_PORT ? (uint8_t)dice_roll(&e->input, -2, 7) : next_input(&e->input);
     PUSH(e->arena, e->trace.events, (Event){EVENT_READ, variable->address + offset, value, .span = span});
     return value;
 }

@@ -5,6 +5,8 @@
 
 /* `absolute` variables from here up are ports, whose every access is observed. */
 enum { FIRST_PORT = 0x4018, LAST_PORT = 0x7FFF };
+/* Reads of a port give random bytes, and from this one only those near zero. */
+enum { SMALL_INPUT_PORT = 0x401A };
 
 typedef struct {
     uint8_t oam[64][4];

@@ -1,18 +1,21 @@
 /* A whole random program: its globals, its routines, callees first, and a main block shaped like a game's. */
 #include "generate.h"
 
+#include "evaluate.h"
 #include "generator.h"
 
 static const int feature_chances[FEATURE_COUNT] = {
-    [FEATURE_WORDS] = 50,   [FEATURE_SIGNED] = 40,    [FEATURE_MULTIPLY] = 35,    [FEATURE_BITS] = 60,
-    [FEATURE_RECORDS] = 40, [FEATURE_LARGE] = 20,     [FEATURE_MATRICES] = 20,    [FEATURE_ENUMS] = 25,
-    [FEATURE_STRINGS] = 10, [FEATURE_TABLES] = 35,    [FEATURE_REFERENCES] = 40,  [FEATURE_NARROW] = 50,
-    [FEATURE_LOOPS] = 75,   [FEATURE_CASE] = 35,      [FEATURE_JUMPS] = 50,       [FEATURE_IDIOMS] = 45,
-    [FEATURE_INPUT] = 60,   [FEATURE_WAITS] = 12,     [FEATURE_ASM] = 8,          [FEATURE_UNIT] = 5,
-    [FEATURE_VBLANK] = 10,  [FEATURE_SPRITES] = 6,    [FEATURE_METASPRITES] = 10, [FEATURE_COLLISION] = 8,
-    [FEATURE_MAP] = 3,      [FEATURE_NO_LOCALS] = 25, [FEATURE_BACKGROUND] = 8,   [FEATURE_PADS] = 12,
+    [FEATURE_WORDS] = 50,   [FEATURE_SIGNED] = 40,       [FEATURE_MULTIPLY] = 35,    [FEATURE_BITS] = 60,
+    [FEATURE_RECORDS] = 40, [FEATURE_LARGE] = 25,        [FEATURE_MATRICES] = 20,    [FEATURE_ENUMS] = 25,
+    [FEATURE_STRINGS] = 10, [FEATURE_TABLES] = 35,       [FEATURE_REFERENCES] = 40,  [FEATURE_NARROW] = 50,
+    [FEATURE_LOOPS] = 75,   [FEATURE_CASE] = 35,         [FEATURE_JUMPS] = 50,       [FEATURE_IDIOMS] = 45,
+    [FEATURE_INPUT] = 60,   [FEATURE_WAITS] = 12,        [FEATURE_ASM] = 8,          [FEATURE_UNIT] = 5,
+    [FEATURE_VBLANK] = 10,  [FEATURE_SPRITES] = 6,       [FEATURE_METASPRITES] = 10, [FEATURE_COLLISION] = 8,
+    [FEATURE_MAP] = 3,      [FEATURE_SMALL_VALUES] = 30, [FEATURE_NO_LOCALS] = 25,   [FEATURE_BACKGROUND] = 8,
+    [FEATURE_PADS] = 12,
 };
 
+enum { INPUT_PORT = 0x4019 };
 enum { FREE_RAM = 1100, FRAME_COST = 1600, VBLANK_COST = 12 };
 
 /* What the main block does first. */
@@ -48,7 +51,8 @@ static void declare_ballast(Generator *g, Setup *setup) {
 }
 
 static void declare_globals(Generator *g, Setup *setup) {
-    text_format(g->arena, &g->declarations, "var Probe: byte absolute $4018;\nvar Input: byte absolute $4019;\n");
+    text_format(g->arena, &g->declarations, "var Probe: byte absolute $4018;\nvar Input: byte absolute $%X;\n",
+                g->has[FEATURE_SMALL_VALUES] ? SMALL_INPUT_PORT : INPUT_PORT);
     for (int i = 0; i < SHARED_COUNTERS; i++)
         text_format(g->arena, &g->declarations, "var I%d: byte;\n", i);
     FOR_EACH (const Shape *, shape, g->aggregates)

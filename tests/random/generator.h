@@ -30,7 +30,8 @@ typedef enum {
     FEATURE_METASPRITES,
     FEATURE_COLLISION,
     FEATURE_MAP,
-    FEATURE_NO_LOCALS, /* temporaries and counters are globals, as 0.5.13 requires */
+    FEATURE_SMALL_VALUES, /* so that comparisons often fall on their boundaries */
+    FEATURE_NO_LOCALS,    /* temporaries and counters are globals, as 0.5.13 requires */
     FEATURE_BACKGROUND,
     FEATURE_PADS,
     FEATURE_COUNT,

@@ -63,6 +63,10 @@ static const char *const idioms[] = {
     "@i := min(@x, @m);\n@A[@i + 1] := @e;\ninc(@i);\n@+\n@y := @B[@i];\n@A[@i - 1] := @A[@i];",
     "@i := @x;\n@j := @y;\nfor @t := 0 to @s do begin\n  @w := @i;\n  @i := @j;\n  @j := (lo(@w) + @k);\nend;\n@x := "
     "@i;\n@y := @j;",
+    "@t := @k;\nif @c then begin\n  @t := @x;\n  if @c then begin\n    @t := @e;\n@S\n  end;\nend;\nProbe := @t;",
+    "@t := @k;\nif @c then begin\n  @t := @k;\n  if (@x = @y) then begin\n    @t := @e;\n  end;\nend;\nProbe := @t;",
+    "@t := (@e - @s);\nif (byte(@A[0] - @t) < @k) then Probe := 0;\nif (byte(@A[1] - @t) < @k) then Probe := 1;\n"
+    "if (byte(@B[@n] - @t) < @k) then Probe := 2;",
     "@t := @x;\n@x := @y;\n@y := @t;",
     "@w := (@x * 256 + @y);\nfor @i := 0 to 7 do begin\n  if ((@w and $8000) <> 0) then begin\n    @w := ((@w shl 1) "
     "xor $1021);\n"

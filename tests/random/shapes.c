@@ -44,7 +44,7 @@ const Shape *scalar_shape(Generator *g) {
 
 int edgy_number(Generator *g, int low, int high) {
     int value = 0;
-    switch (roll(g, 0, 9)) {
+    switch (g->has[FEATURE_SMALL_VALUES] && chance(g, 75) ? 5 : roll(g, 0, 9)) {
     case 0: value = low + roll(g, 0, 1); break;
     case 1: value = high - roll(g, 0, 1); break;
     case 2:
@@ -187,7 +187,7 @@ void declare_types(Generator *g) {
         if (chance(g, 75))
             declare_array(g, record);
     }
-    if (g->has[FEATURE_LARGE] && chance(g, 40))
+    if (g->has[FEATURE_LARGE] && g->has[FEATURE_IDIOMS])
         declare_array_of(g, g->byte, roll(g, 257, 540));
     if (g->has[FEATURE_MATRICES])
         declare_array(g, declare_array(g, member_shape(g, 25)));
