@@ -130,21 +130,33 @@ static bool arrives_as(const Finder *f, const StepBlock *block, const Value *phi
     return true;
 }
 
+static bool is_renamed_in(const Finder *f, const Loop *loop) {
+    for (int i = f->first_event[loop->header->id]; i < f->first_event[LAST(loop->blocks)->id + 1]; i++)
+        if (f->events.items[i].renames &&
+            ir_loop_contains(loop, f->plan->blocks.items[f->events.items[i].block]->source))
+            return true;
+    return false;
+}
+
 /* At a loop's header this is a guess, from the edges that enter the loop. */
 static int content_on_entry(Finder *f, const StepBlock *block) {
-    if (!block->preds.count || f->guessed_wrong[block->id])
+    if (!f->live_in[block->id] || !block->preds.count || f->guessed_wrong[block->id])
         return NONE;
+    if (block->preds.count == 1)
+        return f->content_out[block->preds.items[0]->id];
     int content = NONE;
     FOR_EACH (StepBlock *, pred, block->preds)
         if (pred->id < block->id)
             content = f->content_out[pred->id];
-    if (content == NONE || block->preds.count == 1)
+    if (content == NONE)
         return content;
     FOR_EACH_PHI (phi, block->source)
         if (arrives_as(f, block, phi, NONE, true) &&
             (!is_loop_header(block) || f->stored_in[family_of(f, phi->id)] == f->variable))
             return phi->id;
-    return arrives_as(f, block, NULL, content, true) ? content : NONE;
+    return arrives_as(f, block, NULL, content, true) && !(is_loop_header(block) && is_renamed_in(f, block->loop))
+               ? content
+               : NONE;
 }
 
 static bool guess_holds(const Finder *f, const StepBlock *header) {

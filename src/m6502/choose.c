@@ -47,9 +47,9 @@ static Effort effort_for(const Machine *machine, const StepBlock *block) {
     bool is_large = machine->value_count > LARGE_MODULE_VALUES;
     if (machine->options.level == OPTIMIZE_SPEED && block->frequency > 2 && block->loop)
         return is_large ? (Effort){4, 6, 2} : (Effort){6, 10, 3};
-    if (machine->options.level == OPTIMIZE_SIZE || block->frequency > 0.2F || block->loop)
+    if (machine->options.level == OPTIMIZE_SIZE || block->frequency > 0.15F || is_loop_header(block))
         return is_large ? (Effort){2, 3, 2} : (Effort){4, 5, 2};
-    return (Effort){2, is_large ? 2 : 3, 1};
+    return (Effort){2, is_large ? 2 : 3, block->loop && block->loop->blocks.count < 8 ? 2 : 1};
 }
 
 static void propose(Chooser *c, const StepBlock *block, State state, float behind) {

@@ -202,5 +202,6 @@ Image *build_image(Module *module, const MachineOptions *options, Diagnostics *d
         measure_vblank(machine);
     machine->scratch = NULL;
     arena_free(&scratch);
+    arena_free(&machine->tape);
     return machine->image;
 }

@@ -51,6 +51,7 @@ typedef struct {
     Image *image;
     Arena *arena;
     Arena *scratch;     /* reset after each function */
+    Arena tape;         /* reset after each block */
     Compiled *compiled; /* by function id */
     int function_words;
     int value_count;                      /* in the whole module */

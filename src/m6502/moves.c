@@ -3,7 +3,7 @@
 #include "m6502/select.h"
 
 static void record(Selector *s, Attempt *t, Instruction instruction) {
-    Emitted *emitted = NEW(s->plan->arena, Emitted);
+    Emitted *emitted = NEW(s->tape, Emitted);
     instruction.origin = s->step->value ? s->step->value->origin : NULL;
     *emitted = (Emitted){instruction, s->step, t->code};
     t->code = emitted;

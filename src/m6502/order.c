@@ -97,6 +97,7 @@ void order_pieces(Graph *graph) {
         add_ending(&layout, piece, piece_at + 1 < count ? order.items[piece_at + 1] : NULL);
         size += piece->code.count + 1;
     }
+    size += size / 32; /* for branches that grow */
     compiled->code = (Code){NEW_ARRAY(machine->arena, Instruction, size), 0, size};
     FOR_EACH (Piece *, piece, order) {
         if (piece->label)

@@ -104,13 +104,6 @@ float edge_frequency(const StepBlock *from, int succ_index) {
     return from->frequency * (succ_index ? 1 - from->chance : from->chance);
 }
 
-void add_segment(Arena *arena, Segments *segments, Segment segment) {
-    if (segments->count && LAST(*segments).to >= segment.from && LAST(*segments).content == segment.content)
-        LAST(*segments).to = MAX(LAST(*segments).to, segment.to);
-    else
-        PUSH(arena, *segments, segment);
-}
-
 Segment *segment_after(const Segments *segments, int position) {
     int low = 0, high = segments->count;
     while (low < high) {

@@ -134,7 +134,12 @@ bool step_needs_cell(const Plan *plan, const Step *step, const Variable *cell);
 bool step_changes_cell(const Plan *plan, const Step *step, const Variable *cell);
 float edge_frequency(const StepBlock *from, int succ_index);
 
-void add_segment(Arena *arena, Segments *segments, Segment segment);
+static inline void add_segment(Arena *arena, Segments *segments, Segment segment) {
+    if (segments->count && LAST(*segments).to >= segment.from && LAST(*segments).content == segment.content)
+        LAST(*segments).to = MAX(LAST(*segments).to, segment.to);
+    else
+        PUSH(arena, *segments, segment);
+}
 /* The first segment that ends after `position`, or NULL. */
 Segment *segment_after(const Segments *segments, int position);
 

@@ -102,7 +102,7 @@ static void use_stones(const Stretcher *s) {
 
 static void lengthen_branches(Machine *machine, const Function *function, Code *code, bool wants_stones) {
     Stretcher s = {machine, function, code, NEW_ARRAY(machine->scratch, Stone *, code->count)};
-    Code longer = {NEW_ARRAY(machine->scratch, Instruction, code->count + 64), 0, code->count + 64};
+    Code longer = {NEW_ARRAY(machine->scratch, Instruction, code->capacity), 0, code->capacity};
     if (wants_stones)
         use_stones(&s);
     for (int i = 0; i < code->count; i++) {

@@ -345,7 +345,7 @@ static void schedule_block(Scheduler *s, StepBlock *block) {
 
 static void add_variables(Plan *plan) {
     const Function *function = plan->function;
-    plan->variables.capacity = function->value_count * 2 - CONSTANT_COUNT;
+    plan->variables.capacity = CONSTANT_COUNT + 64 + (function->value_count - CONSTANT_COUNT) * 3 / 2;
     plan->variables.items = NEW_ARRAY(plan->arena, Variable, plan->variables.capacity);
     for (int id = 0; id < function->value_count; id++)
         add_variable(plan, id < CONSTANT_COUNT ? VARIABLE_CONSTANT : VARIABLE_TEMPORARY);

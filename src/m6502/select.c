@@ -32,6 +32,9 @@ static void write_skip(Writer *w, const Instruction *branch, const Instruction *
 static void write_code(Writer *w, const Emitted *last) {
     for (w->reversed.count = 0; last; last = last->previous)
         PUSH(w->s->plan->arena, w->reversed, last);
+    Code *code = &w->piece->code;
+    if (!code->capacity && w->reversed.count)
+        code->items = vec_grow(w->s->plan->arena, NULL, &code->capacity, w->reversed.count, sizeof(Instruction));
     while (w->reversed.count) {
         const Emitted *emitted = LAST(w->reversed);
         const Instruction *instruction = &emitted->instruction;
@@ -168,12 +171,14 @@ void select_code(Graph *graph) {
     leave_in_places(&plan);
     assign_homes(&plan);
     find_liveness(&plan);
-    Selector selector = {.plan = &plan, .machine = machine, .variables = plan.variables.items};
+    Selector selector = {.plan = &plan, .machine = machine, .variables = plan.variables.items, .tape = &machine->tape};
     Writer writer = {.s = &selector, .graph = graph, .choices = choose_ways(&selector)};
     selector.is_recording = true;
     FOR_EACH (StepBlock *, block, plan.blocks)
         new_piece(graph, block->frequency);
-    FOR_EACH (StepBlock *, block, plan.blocks)
+    FOR_EACH (StepBlock *, block, plan.blocks) {
         write_block(&writer, block);
+        arena_reset(selector.tape);
+    }
     publish_parameters(&plan, &writer.choices[0].in);
 }

@@ -40,6 +40,7 @@ struct Selector {
     const Bits *soon; /* of the block */
     int tested;       /* the variable whose flags the block's ending can use, or NONE */
     bool is_thorough, keeps_page, may_use_identity, is_recording;
+    Arena *tape;             /* for what is recorded, which lasts for one block */
     Symbol *table, *pointer; /* of the block's switch, while recording */
     void (*accept)(Selector *selector, const Attempt *attempt);
     void *context;

@@ -114,7 +114,8 @@ static Facts facts_on_edge(const Facts *at_end, const Piece *from, const Piece *
         return facts;
     int8_t *flag = flag_tested(&facts, from->branch);
     *flag = is_taken_when_set(from->branch) == (to == from->taken);
-    if (flag == &facts.negative && *flag)
+    /* After BIT, N and Z describe different things. */
+    if (flag == &facts.negative && *flag && facts.flags_of)
         facts.zero = 0;
     if (flag == &facts.carry && !*flag && is_compare(facts.compare.mnemonic))
         facts.zero = 0;

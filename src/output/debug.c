@@ -23,7 +23,7 @@ static Symbols distinct_symbols(Arena *arena, const Image *image) {
 }
 
 Text output_mesen_labels(Arena *arena, const Image *image) {
-    const char **names = unique_names(arena, image);
+    const char **names = unique_names(arena, image, false);
     Symbols symbols = distinct_symbols(arena, image);
     Text text = {0};
     FOR_EACH (const Symbol *, symbol, symbols) {
@@ -41,7 +41,7 @@ Text output_mesen_labels(Arena *arena, const Image *image) {
 }
 
 Text output_fceux_labels(Arena *arena, const Image *image, int bank) {
-    const char **names = unique_names(arena, image);
+    const char **names = unique_names(arena, image, false);
     Symbols symbols = distinct_symbols(arena, image);
     Text text = {0};
     text_append(arena, &text, "", 0);
@@ -91,25 +91,32 @@ static const Origin *visible_origin(DebugInfo *info, const Origin *origin) {
     return origin;
 }
 
-/* There is a span for every instruction, so this avoids the cost of formatting. */
-static void add_number(DebugInfo *info, Text *text, const char *before, int number) {
-    char digits[12], *first = digits + sizeof digits;
+/* There is a span for every instruction, so these avoid the cost of formatting. */
+static inline char *write_field(char *at, const char *before, int number) {
+    size_t length = strlen(before);
+    memcpy(at, before, length + 1);
+    at += length + 1;
+    for (int rest = number / 10; rest; rest /= 10)
+        at++;
+    char *digit = at;
     do
-        *--first = (char)('0' + number % 10);
+        *--digit = (char)('0' + number % 10);
     while (number /= 10);
-    text_append(info->arena, text, before, strlen(before));
-    text_append(info->arena, text, first, (size_t)(digits + sizeof digits - first));
+    return at;
 }
 
 static int add_span(DebugInfo *info, int address, int size, bool is_data) {
-    add_number(info, &info->spans, "span\tid=", info->span_count);
-    add_number(info, &info->spans, ",seg=0,start=", address - PRG_START);
-    add_number(info, &info->spans, ",size=", size);
-    text_append(info->arena, &info->spans, is_data ? ",type=0\n" : "\n", is_data ? 8 : 1);
+    char row[80], *end = write_field(row, "span\tid=", info->span_count);
+    end = write_field(write_field(end, ",seg=0,start=", address - PRG_START), ",size=", size);
+    if (is_data)
+        end = write_field(end, ",type=", 0);
+    *end++ = '\n';
+    text_append(info->arena, &info->spans, row, (size_t)(end - row));
     return info->span_count++;
 }
 
 static void add_routine(DebugInfo *info, const Code *code) {
+    const Origin *last = NULL;
     int file = -1, line = 0;
     FOR_EACH (Instruction, instruction, *code) {
         if (instruction.mnemonic == M_LABEL)
@@ -119,22 +126,26 @@ static void add_routine(DebugInfo *info, const Code *code) {
         const Origin *origin = visible_origin(info, instruction.origin);
         if (!origin)
             continue;
-        int own_file = file_id(info, origin->span.source), own_line = span_line(origin->span);
+        int own_file = file_id(info, origin->span.source), own_line = origin == last ? line : span_line(origin->span);
+        char row[96], *end = row;
         if (own_file == file && own_line == line) {
-            add_number(info, &info->lines, "+", span);
-            continue;
+            end = write_field(end, "+", span);
+        } else {
+            end = write_field(write_field(end, "\nline\tid=", info->line_count++), ",file=", own_file);
+            end = write_field(write_field(end, ",line=", own_line), ",type=1,span=", span);
         }
-        add_number(info, &info->lines, "\nline\tid=", info->line_count++);
-        add_number(info, &info->lines, ",file=", file = own_file);
-        add_number(info, &info->lines, ",line=", line = own_line);
-        add_number(info, &info->lines, ",type=1,span=", span);
+        text_append(info->arena, &info->lines, row, (size_t)(end - row));
+        file = own_file;
+        line = own_line;
+        last = origin;
     }
 }
 
 Text output_debug_info(Arena *arena, const Image *image, const char *rom_name, SourcePath *path_of, void *context) {
     DebugInfo info = {.arena = arena, .path_of = path_of, .context = context};
-    const char **names = unique_names(arena, image);
+    const char **names = unique_names(arena, image, false);
     Symbols symbols = distinct_symbols(arena, image);
+    info.spans.items = vec_grow(arena, NULL, &info.spans.capacity, 20 * image->rom_used, 1);
     FOR_EACH (RoutineCode, routine, image->routines)
         add_routine(&info, &routine.code);
     FOR_EACH (const Symbol *, symbol, symbols)

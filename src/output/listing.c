@@ -10,6 +10,7 @@ typedef struct {
     Arena *arena;
     Text text;
     const char **names;
+    const Origin *origin; /* of the last instruction */
     const Source *source; /* of the last comment */
     int line;
 } Listing;
@@ -29,6 +30,15 @@ static void add_hex(Listing *listing, int value, int digits) {
     text_append(listing->arena, &listing->text, text, (size_t)(write_hex(text, value, digits) - text));
 }
 
+static void add_decimal(Listing *listing, char before, int number) {
+    char text[12], *first = text + sizeof text;
+    do
+        *--first = (char)('0' + number % 10);
+    while (number /= 10);
+    *--first = before;
+    text_append(listing->arena, &listing->text, first, (size_t)(text + sizeof text - first));
+}
+
 /* Only printable ASCII goes in, so nothing in a user's text can end the comment. */
 static void add_comment_text(Listing *listing, const char *text, int length) {
     int start = listing->text.count;
@@ -39,6 +49,9 @@ static void add_comment_text(Listing *listing, const char *text, int length) {
 }
 
 static void add_source_line(Listing *listing, const Origin *origin) {
+    if (origin == listing->origin)
+        return;
+    listing->origin = origin;
     const Source *source = origin ? origin->span.source : NULL;
     int number = source ? span_line(origin->span) : 0;
     if (!source || (source == listing->source && number == listing->line))
@@ -50,7 +63,8 @@ static void add_source_line(Listing *listing, const Origin *origin) {
     const char *slash = strrchr(source->path, '/'), *file = slash ? slash + 1 : source->path;
     add(listing, "; ");
     add_comment_text(listing, file, (int)strlen(file));
-    text_format(listing->arena, &listing->text, ":%d  ", number);
+    add_decimal(listing, ':', number);
+    add(listing, "  ");
     add_comment_text(listing, source->text + line.offset + indent, MAX(0, line.length - indent));
     add(listing, "\n");
 }
@@ -66,11 +80,13 @@ static void add_operand_value(Listing *listing, const Instruction *instruction, 
                        : instruction->part == PART_LOW || (wraps && bytes == 1) ? "<("
                        : wraps                                                  ? ".loword("
                                                                                 : "";
-    add(listing, open);
+    if (*open)
+        add(listing, open);
     add(listing, listing->names[instruction->symbol->id]);
     if (instruction->offset)
-        text_format(listing->arena, &listing->text, "%+d", instruction->offset);
-    add(listing, *open ? ")" : "");
+        add_decimal(listing, instruction->offset < 0 ? '-' : '+', abs(instruction->offset));
+    if (*open)
+        add(listing, ")");
 }
 
 static void add_instruction(Listing *listing, const Instruction *instruction) {
@@ -133,7 +149,7 @@ static void add_rom(Listing *listing, const Image *image, const Symbols *symbols
 
 Text output_listing(Arena *arena, const Cartridge *cartridge) {
     const Image *image = cartridge->image;
-    Listing listing = {.arena = arena, .names = unique_names(arena, image)};
+    Listing listing = {.arena = arena, .names = unique_names(arena, image, true)};
     Symbols symbols = symbols_by_address(arena, image);
     listing.text.items = vec_grow(arena, NULL, &listing.text.capacity, 24 * image->rom_used + 4096, 1);
     text_format(arena, &listing.text,

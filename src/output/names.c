@@ -34,10 +34,10 @@ static int turn_of(const Symbol *symbol) {
     return symbol->object && symbol->object->is_kept ? 0 : symbol->kind == SYMBOL_LABEL ? 2 : 1;
 }
 
-const char **unique_names(Arena *arena, const Image *image) {
+const char **unique_names(Arena *arena, const Image *image, bool with_labels) {
     const char **names = NEW_ARRAY(arena, const char *, image->symbols.count);
     Table taken = {0}; /* to how many namesakes each has had */
-    for (int turn = 0; turn < 3; turn++)
+    for (int turn = 0; turn < 2 + with_labels; turn++)
         FOR_EACH (Symbol *, symbol, image->symbols) {
             if (symbol->address == NO_ADDRESS || turn_of(symbol) != turn)
                 continue;

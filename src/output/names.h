@@ -4,7 +4,7 @@
 
 /* By symbol id; NULL for one with no address. Each is unique and made of letters, digits and underscores, and a user's
  * global keeps its own name wherever it can. */
-const char **unique_names(Arena *arena, const Image *image);
+const char **unique_names(Arena *arena, const Image *image, bool with_labels);
 
 typedef VEC(const Symbol *) Symbols;
 /* Those that have addresses, in order of them, without labels. */
