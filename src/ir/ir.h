@@ -158,6 +158,7 @@ struct Block {
     float frequency;
 };
 
+typedef enum { LINGERS_NEVER, LINGERS_SOMETIMES, LINGERS_ALWAYS } Lingering;
 typedef enum { INLINE_BY_COST, INLINE_ALWAYS, INLINE_NEVER } Inlining;
 
 struct Function {
@@ -171,7 +172,8 @@ struct Function {
     bool has_result;
     bool is_runtime;
     bool in_nmi;    /* no function serves both threads */
-    bool is_cold;   /* calls of it are rare */
+    bool is_cold;   /* its speed does not matter */
+    bool is_rare;   /* it does, but games call it only now and then, as for a new screen */
     bool is_pinned; /* assembly calls it: it has no parameters in registers, and its signature never changes */
     Inlining inlining;
     VEC(Loop *) loops; /* set by ir_analyze; outer loops first */
@@ -180,6 +182,7 @@ struct Function {
     uint64_t *reads, *writes;
     bool has_side_effects; /* beyond those writes: it may touch shared objects, wait or run assembly */
     bool waits;            /* it may reach OP_SYNC */
+    Lingering lingers;     /* set by the optimiser: whether a call lasts many frames */
     bool usually_waits;    /* set by the optimiser */
 };
 

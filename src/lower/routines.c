@@ -55,6 +55,7 @@ static Function *new_function(Lowering *lower, const Routine *routine, bool in_n
     function->in_nmi = in_nmi;
     function->is_runtime = routine->is_runtime;
     function->has_result = routine->result != NULL;
+    function->is_rare = find_attribute(&routine->attributes, "rare") != NULL;
     function->is_cold = find_attribute(&routine->attributes, "cold") != NULL;
     function->inlining = find_attribute(&routine->attributes, "inline")     ? INLINE_ALWAYS
                          : find_attribute(&routine->attributes, "noinline") ? INLINE_NEVER

@@ -18,6 +18,8 @@ float blocks_cycles(const BlockList *blocks);
  * which this fills in further): its bytes, and the cycles it saves on each run of the first block. */
 Cost estimate_copy(const Optimizer *opt, const BlockList *blocks, Range *known);
 
+/* Sets the chances of the branches that lead to rare functions, while their calls can still be seen. */
+void find_rare_paths(Module *module);
 /* Sets the frequency of every function and block. */
 void find_frequencies(Optimizer *opt);
 /* Sets the frequency of one function's blocks from its own. */

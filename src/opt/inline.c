@@ -76,7 +76,7 @@ int *count_references(const Module *module, Arena *arena) {
 /* Functions with one call are inlined from the top down, so that each is copied once. */
 
 /* Several passes take more than linear time in a function's size, and all run again when any part of it changes. */
-enum { MAX_JOINED_BYTES = 6000, SMALL_BYTES = 24, MAX_FRAME_BODY_BYTES = 400 };
+enum { MAX_JOINED_BYTES = 1500, MAX_BYTES_WITH_SMALL = 8000, SMALL_BYTES = 24, MAX_FRAME_BODY_BYTES = 400 };
 
 static bool belongs_inline(const Optimizer *opt, const Value *call, int callee_bytes, bool also_rare) {
     const Function *caller = call->block->function, *callee = call->callee;
@@ -111,7 +111,8 @@ void inline_single_calls(Optimizer *opt, bool *changed, bool also_rare) {
             if (references[callee->id] != 1 || is_left_plain(opt, callee))
                 continue;
             int callee_bytes = blocks_size(&callee->blocks), first_copy = function->blocks.count + 1;
-            if (bytes + callee_bytes > MAX_JOINED_BYTES || !belongs_inline(opt, call, callee_bytes, also_rare))
+            int most = callee_bytes < MAX_FRAME_BODY_BYTES / 2 ? MAX_BYTES_WITH_SMALL : MAX_JOINED_BYTES;
+            if (bytes + callee_bytes > most || !belongs_inline(opt, call, callee_bytes, also_rare))
                 continue;
             inline_call(opt, call);
             find_calls(&calls, function, first_copy, &opt->scratch);

@@ -76,6 +76,7 @@ static void first_look(Optimizer *opt, bool *changed) {
     (void)changed;
     FOR_EACH (Function *, function, opt->module->functions)
         clean(opt, function);
+    find_rare_paths(opt->module);
 }
 
 static void look_up_functions(Optimizer *opt, bool *changed) {
@@ -178,17 +179,18 @@ typedef struct {
     const char *name;
     void (*run)(Optimizer *opt, bool *changed);
     bool needs_budget;
+    bool only_narrows; /* what it changes matters only if simplification then finds something */
 } Stage;
 
 static const Stage stages[] = {
-    {"clean", first_look, false},   {"facts", share_facts, false},
-    {"budget", set_budget, true},   {"memoize", look_up_functions, true},
-    {"join", join_routines, false}, {"facts", share_facts, false},
-    {"grow", grow_hottest, false},  {"facts", share_facts, false},
-    {"grow", grow_hot, true},       {"facts", share_facts, false},
-    {"tables", make_tables, false}, {"arithmetic", expand_arithmetic, false},
-    {"grow", grow_warm, true},      {"join", join_the_rest, false},
-    {"facts", share_facts, false},  {"finish", finish, false},
+    {"clean", first_look, false, false},   {"facts", share_facts, false, true},
+    {"budget", set_budget, true, false},   {"memoize", look_up_functions, true, false},
+    {"join", join_routines, false, false}, {"facts", share_facts, false, true},
+    {"grow", grow_hottest, false, false},  {"facts", share_facts, false, true},
+    {"grow", grow_hot, true, false},       {"facts", share_facts, false, true},
+    {"tables", make_tables, false, true},  {"arithmetic", expand_arithmetic, false, false},
+    {"grow", grow_warm, true, false},      {"join", join_the_rest, false, false},
+    {"facts", share_facts, false, true},   {"finish", finish, false, false},
 };
 
 static void run_stage(Optimizer *opt, const Stage *stage) {
@@ -203,7 +205,8 @@ static void run_stage(Optimizer *opt, const Stage *stage) {
         bool is_in_use = function->id < module->functions.count && module->functions.items[function->id] == function;
         if (changed[function_at] && is_in_use) {
             ir_analyze(function, &opt->scratch);
-            improve(opt, function);
+            if (!stage->only_narrows || clean(opt, function))
+                improve(opt, function);
         }
     }
     survey(opt);

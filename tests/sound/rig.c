@@ -33,7 +33,10 @@ Build *build_jukebox(Arena *arena, Jukebox jukebox) {
     const char *folder = scratch_folder(arena);
     Text constants = {0}, calls = {0};
     text_format(arena, &constants, "ToneFrames = %d; StallFrames = %d;\n", TONE_FRAMES, STALL_FRAMES);
-    text_format(arena, &calls, "%d: for Count := 1 to StallFrames * 3000 do Sink := 0;\n", CALL_STALL);
+    text_format(arena, &calls,
+                "%d: begin Count := nes.frame_count; repeat Sink := 0 until byte(nes.frame_count - lo(Count)) = "
+                "StallFrames end;\n",
+                CALL_STALL);
     if (jukebox.songs) {
         write_scratch_file(arena, folder, "songs.txt", jukebox.songs);
         text_format(arena, &constants, "Songs = nes.music('songs.txt');\n");
