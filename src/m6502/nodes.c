@@ -337,6 +337,8 @@ static Node *node_for(Nodes *nodes, const Value *value) {
     case OP_JUMP: return add_plain(nodes, STEP_JUMP, value, 0);
     case OP_BRANCH: return add_branch(nodes, value);
     case OP_SWITCH:
+        if (value->block->succs.count == 1)
+            return add_plain(nodes, STEP_JUMP, value, 0);
         variable_at(plan, value->args[0]->id)->is_index = true;
         return add_plain(nodes, STEP_SWITCH, value, 1);
     case OP_RETURN: return add_plain(nodes, STEP_RETURN, value, value->arg_count);

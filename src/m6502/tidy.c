@@ -266,6 +266,9 @@ static void hoist_carry(Graph *graph, const Facts *at_end, Piece *piece) {
     PieceList wrong = {0};
     float right_frequency = 0, wrong_frequency = 0;
     FOR_EACH (Piece *, pred, piece->preds) {
+        /* use_facts may have decided a branch against this edge. */
+        if (!pred->cases.count && pred->next != piece && pred->taken != piece)
+            continue;
         bool is_right = facts_on_edge(at_end, pred, piece).carry == (setter->mnemonic == M_SEC);
         *(is_right ? &right_frequency : &wrong_frequency) += pred->frequency * share_of(pred, piece);
         if (!is_right)
