@@ -6,6 +6,8 @@
 /* Drops unreachable blocks, puts the rest in reverse postorder, resolves replaced values, numbers blocks and values
  * densely, and finds dominators and loops. Control flow is always reducible. */
 void ir_analyze(Function *function, Arena *scratch);
+/* The part of that which is enough when no edge has changed. */
+void ir_renumber(Function *function);
 
 static inline bool ir_dominates(const Block *a, const Block *b) {
     return a->dominator_enter <= b->dominator_enter && b->dominator_leave <= a->dominator_leave;

@@ -120,8 +120,7 @@ static void find_loops(Function *function, Arena *scratch) {
     }
 }
 
-void ir_analyze(Function *function, Arena *scratch) {
-    order_blocks(function, scratch);
+void ir_renumber(Function *function) {
     int id = CONSTANT_COUNT;
     FOR_EACH (Block *, block, function->blocks)
         for (Value *value = block->first; value; value = value->next) {
@@ -129,6 +128,11 @@ void ir_analyze(Function *function, Arena *scratch) {
             ir_resolve_args(value);
         }
     function->value_count = id;
+}
+
+void ir_analyze(Function *function, Arena *scratch) {
+    order_blocks(function, scratch);
+    ir_renumber(function);
     find_dominators(function, scratch);
     find_loops(function, scratch);
 }

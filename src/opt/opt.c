@@ -10,6 +10,15 @@ bool run_pass(Optimizer *opt, Function *function, FunctionPass *pass) {
     return changed;
 }
 
+/* For a pass that leaves every edge as it was. */
+static bool run_local(Optimizer *opt, Function *function, FunctionPass *pass) {
+    bool changed = pass(opt, function);
+    if (changed)
+        ir_renumber(function);
+    arena_reset(&opt->scratch);
+    return changed;
+}
+
 bool is_left_plain(const Optimizer *opt, const Function *function) {
     return opt->options->level == OPTIMIZE_LEAST && !function->is_runtime;
 }
@@ -24,7 +33,7 @@ bool buy(Optimizer *opt, float cycles_saved, int bytes, float rate) {
 
 static bool clean(Optimizer *opt, Function *function) {
     bool changed = run_pass(opt, function, simplify);
-    run_pass(opt, function, remove_dead_code);
+    run_local(opt, function, remove_dead_code);
     return run_pass(opt, function, tidy_flow) || changed;
 }
 
@@ -42,14 +51,14 @@ void improve(Optimizer *opt, Function *function) {
     bool changed = !is_left_plain(opt, function);
     for (int round = 0; changed && round < MAX_ROUNDS; round++) {
         run_pass(opt, function, shape_loops);
-        changed = run_pass(opt, function, forward_memory);
+        changed = run_local(opt, function, forward_memory);
         if (round < LOOP_ROUNDS)
             changed |= promote_in_loops(opt, function);
         if (round == 0)
             find_block_frequencies(opt, function);
         if (round < LOOP_ROUNDS)
-            changed |= run_pass(opt, function, hoist_invariants);
-        changed |= run_pass(opt, function, merge_heads);
+            changed |= run_local(opt, function, hoist_invariants);
+        changed |= run_local(opt, function, merge_heads);
         if (changed)
             clean(opt, function);
         if (run_pass(opt, function, thread_jumps)) {
@@ -57,8 +66,8 @@ void improve(Optimizer *opt, Function *function) {
             changed = true;
         }
     }
-    if (!is_left_plain(opt, function) && run_pass(opt, function, remove_dead_stores)) {
-        run_pass(opt, function, remove_dead_code);
+    if (!is_left_plain(opt, function) && run_local(opt, function, remove_dead_stores)) {
+        run_local(opt, function, remove_dead_code);
         run_pass(opt, function, tidy_flow);
     }
 }
@@ -113,7 +122,7 @@ static void grow_hottest(Optimizer *opt, bool *changed) {
 
 static void grow_hot(Optimizer *opt, bool *changed) {
     (void)changed;
-    grow(opt, 0.12F);
+    grow(opt, HOT_RATE);
 }
 
 static void grow_warm(Optimizer *opt, bool *changed) {
@@ -127,19 +136,19 @@ static void make_tables(Optimizer *opt, bool *changed) {
         return;
     tabulate(opt);
     FOR_EACH (Function *, function, opt->module->functions)
-        changed[function->id] = run_pass(opt, function, remove_dead_code);
+        changed[function->id] = run_local(opt, function, remove_dead_code);
 }
 
 /* These shape the code for the 6502, in ways that would hide things from the passes before them. */
 static void finish_function(Optimizer *opt, Function *function) {
     run_pass(opt, function, merge_tails);
     run_pass(opt, function, order_tests);
-    run_pass(opt, function, turn_differences);
+    run_local(opt, function, turn_differences);
     run_pass(opt, function, shape_loops);
-    run_pass(opt, function, carry_loads);
-    if (run_pass(opt, function, use_pointers))
-        run_pass(opt, function, remove_dead_code);
-    run_pass(opt, function, keep_pages);
+    run_local(opt, function, carry_loads);
+    if (run_local(opt, function, use_pointers))
+        run_local(opt, function, remove_dead_code);
+    run_local(opt, function, keep_pages);
     run_pass(opt, function, count_down);
     clean(opt, function);
     if (run_pass(opt, function, gather_switches))
@@ -149,14 +158,14 @@ static void finish_function(Optimizer *opt, Function *function) {
     run_pass(opt, function, shape_loops);
     find_block_frequencies(opt, function);
     if (run_pass(opt, function, double_loops)) {
-        run_pass(opt, function, remove_dead_code);
+        run_local(opt, function, remove_dead_code);
         run_pass(opt, function, tidy_flow);
         find_block_frequencies(opt, function);
     }
-    if (run_pass(opt, function, repeat_look_ups))
-        run_pass(opt, function, remove_dead_code);
-    run_pass(opt, function, sink_values);
-    run_pass(opt, function, chain_sums);
+    if (run_local(opt, function, repeat_look_ups))
+        run_local(opt, function, remove_dead_code);
+    run_local(opt, function, sink_values);
+    run_local(opt, function, chain_sums);
 }
 
 static void finish(Optimizer *opt, bool *changed) {
@@ -171,7 +180,7 @@ static void finish(Optimizer *opt, bool *changed) {
         else
             finish_function(opt, function);
         run_pass(opt, function, tidy_flow_and_loops);
-        run_pass(opt, function, pair_carries);
+        run_local(opt, function, pair_carries);
     }
 }
 

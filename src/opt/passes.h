@@ -28,6 +28,7 @@ bool buy(Optimizer *opt, float cycles_saved, int bytes, float rate);
 
 /* The least that a byte of ROM must save, in cycles a frame. */
 #define LOWEST_RATE 0.04F
+#define HOT_RATE 0.16F
 /* Code that runs less often than this in a frame is compiled for size. */
 #define COLD_FREQUENCY 0.01F
 

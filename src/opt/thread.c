@@ -103,7 +103,7 @@ static bool thread_block(Threader *t, Block *block) {
         Block *copy = copies && !is_usual ? copies[exit] : NULL;
         /* A test that goes pays for a few bytes. */
         if (!copy &&
-            buy(t->opt, frequency * (float)cycles_saved, copy_size(t, block) + (exit >= 0 ? -3 : 5), 4 * LOWEST_RATE)) {
+            buy(t->opt, frequency * (float)cycles_saved, copy_size(t, block) + (exit >= 0 ? -3 : 5), HOT_RATE)) {
             copy = copy_for_exit(t, block, exit);
             copy->frequency = frequency;
             block->frequency = MAX(block->frequency - frequency, block->frequency / 50);
