@@ -238,7 +238,9 @@ static int best_gap(Arranger *a) {
                  gap += direction) {
                 const Piece *before = a->order.items[gap - 1], *after = a->order.items[gap];
                 bool is_open = before->next != after && before->taken != after;
-                if (!is_open && (abs(gap_address(a, gap) - origin) > REACH || abs(gap - start) > NEAREST_GAPS))
+                bool is_quiet = is_open || before->frequency * share_of(before, after) < a->chain.first->frequency;
+                if ((!is_open && abs(gap_address(a, gap) - origin) > REACH) ||
+                    (!is_quiet && abs(gap - start) > NEAREST_GAPS))
                     continue;
                 float cost = cost_in_gap(a, gap, least);
                 if (cost < least) {

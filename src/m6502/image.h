@@ -24,6 +24,7 @@ typedef struct {
     bool is_lent;           /* callees have its bytes while it is dead, so it cannot be the home of other values */
     float zero_page_saving; /* in the units of Weights */
     float indexed_reads;    /* in one frame */
+    int lead;               /* how far before it the bases of those reads lie; they are quickest from the same page */
     const uint64_t *spans;  /* SYMBOL_FRAME: the functions, by id, that may run while it holds something */
 } Needs;
 

@@ -75,8 +75,11 @@ static void note_access(const Machine *machine, const Instruction *instruction) 
     if (instruction->part != PART_WHOLE)
         return;
     needs->zero_page |= mode_needs_zero_page(mode);
-    if (mode != MODE_INDIRECT_Y && pays_for_crossing(instruction->mnemonic, mode))
+    if (mode != MODE_INDIRECT_Y && pays_for_crossing(instruction->mnemonic, mode)) {
         needs->indexed_reads += instruction->frequency;
+        if (instruction->frequency > 0.05F && instruction->symbol->size - instruction->offset <= PAGE_BYTES)
+            needs->lead = MAX(needs->lead, -instruction->offset);
+    }
     const Price *whole = price_of(machine, instruction), *shorter = &machine->prices[1][instruction->mnemonic][mode];
     Weights weights = weights_at(machine, instruction->frequency);
     needs->zero_page_saving += (float)(whole->cycles - shorter->cycles) * weights.cycle +
@@ -129,7 +132,8 @@ static bool try_place(Memory *memory, Symbol *symbol, int from, int end, bool wi
         }
         if (within_page && address % PAGE_BYTES == 0)
             start = address;
-        if (!can_use(memory, symbol, address) || start % alignment_of(symbol))
+        if (!can_use(memory, symbol, address) || start % alignment_of(symbol) ||
+            (within_page && start % PAGE_BYTES < symbol->needs.lead))
             start = address + 1;
     }
     return false;

@@ -64,6 +64,7 @@ static void add_tables(Machine *machine, Items *items, Symbol **originals) {
             symbol->is_alias = true;
             originals[symbol->id] = twin;
             twin->needs.indexed_reads += symbol->needs.indexed_reads;
+            twin->needs.lead = MAX(twin->needs.lead, symbol->needs.lead);
             continue;
         }
         if (!is_private)
@@ -73,7 +74,7 @@ static void add_tables(Machine *machine, Items *items, Symbol **originals) {
     for (Item *item = items->items; item < items->items + items->count; item++) {
         int size = item->symbol->size;
         if (item->symbol->kind == SYMBOL_DATA && size > 1)
-            add_crossing(machine, item, 0, MIN(size, PAGE_BYTES) - 1,
+            add_crossing(machine, item, -item->symbol->needs.lead, MIN(size, PAGE_BYTES) - 1,
                          item->symbol->needs.indexed_reads / 2 + (size > PAGE_BYTES ? 3.0F : 0));
     }
 }
