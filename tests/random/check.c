@@ -8,6 +8,7 @@
 #include "compare.h"
 #include "front/codes.h"
 #include "front/front.h"
+#include "generate.h"
 #include "ir/analysis.h"
 
 const char *const level_names[LEVEL_COUNT] = {"0", "2", "s"};
@@ -142,7 +143,8 @@ static bool check_build(Check *check, const Build *build) {
     }
     if (plan->interprets && can_interpret && find_faulty_pass(check, build, false))
         return plan->finds_stage && !find_faulty_pass(check, build, true);
-    if (plan->interrupts && !build->program->vblank && !check->trace.depends_on_nmi)
+    const Routine *vblank = build->program->vblank;
+    if ((vblank ? !strcmp(vblank->name, ISOLATED_CALLBACK) : plan->interrupts) && !check->trace.depends_on_nmi)
         difference = compare_interrupted_rom(check->arena, &check->trace, build, plan->noise);
     return !difference || conclude(check, OUTCOME_WRONG, "interrupted", difference);
 }

@@ -19,9 +19,10 @@ enum { LEVEL_COUNT = 3, EVERY_LEVEL = -1 };
 typedef struct {
     int level; /* an index into level_names, or EVERY_LEVEL */
     bool official_opcodes;
-    bool debug;       /* build with --debug, if the program would not trap */
-    bool interrupts;  /* run each ROM again with NMIs at random instructions */
-    bool interprets;  /* interpret the optimised IR too, which shows reads of dead memory that a ROM gets away with */
+    bool debug;      /* build with --debug, if the program would not trap */
+    bool interrupts; /* run each ROM again with NMIs at random instructions, as is always done with an isolated callback
+                      */
+    bool interprets; /* interpret the optimised IR too, which shows reads of dead memory that a ROM gets away with */
     bool finds_stage; /* after a wrong result, interpret the IR after each pass */
     uint32_t noise;   /* seeds power-on memory and the NMIs */
 } Plan;

@@ -194,10 +194,11 @@ static const char *run_rom(RomRun *run, uint32_t seed) {
     int64_t cycles_left = START_UP_CYCLES + (int64_t)cursor->trace->steps * CYCLES_PER_STEP;
     while (!is_over(cursor)) {
         bool interrupts = cursor->skips_waits && run->wants_nmi && !console->nmi_depth && !console->nmi_pending;
+        bool in_nmi = cursor->skips_waits && console->nmi_depth;
         int64_t start = console->cycles;
         run->is_waiting = console->stopped = false;
         console_run_cycles(console, !cursor->skips_waits ? cycles_left : interrupts ? dice_roll(&dice, 1, 600) : 50);
-        cycles_left -= console->cycles - start - (interrupts ? 300 : 0);
+        cycles_left -= in_nmi ? 1 : console->cycles - start;
         if (console->fault_count)
             return arena_format(cursor->arena, "%s at $%04X", console->fault.what, console->fault.pc);
         if (run->is_waiting && run->wants_nmi && !cursor->skips_waits) {

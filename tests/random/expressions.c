@@ -20,7 +20,8 @@ static const char *argument(Generator *g, Parameter parameter, int depth) {
 const char *call_of(Generator *g, Callee *callee, int depth) {
     int cost = callee->cost * g->repeats;
     if ((callee->counters & g->held_counters) || g->routine->cost + cost > g->cost_limit ||
-        (g->in_vblank && callee->is_unbounded) || (callee->waits && !g->may_wait))
+        (g->in_vblank && callee->is_unbounded) || (g->is_isolated && !callee->is_isolated) ||
+        (callee->waits && !g->may_wait))
         return NULL;
     g->routine->cost += cost;
     Text text = {0};
@@ -91,7 +92,7 @@ static const char *binary(Generator *g, const char *operator, int size, int dept
 static const char *shift(Generator *g, int size, int depth) {
     const char *operator= chance(g, 50) ? "shl" : "shr";
     const char *left = integer_expression(g, size, depth - 1);
-    if (chance(g, 75))
+    if (chance(g, 75) || g->in_vblank)
         return FORMAT(g, "(%s %s %d)", left, operator, roll(g, 0, size * 8));
     g->routine->is_unbounded = true;
     const char *count = chance(g, 75) ? in_range(g, 0, size * 8 + 1, depth - 1) : integer_expression(g, 2, depth - 1);

@@ -5,14 +5,14 @@
 #include "generator.h"
 
 static const int feature_chances[FEATURE_COUNT] = {
-    [FEATURE_WORDS] = 50,   [FEATURE_SIGNED] = 40,       [FEATURE_MULTIPLY] = 35,    [FEATURE_BITS] = 60,
-    [FEATURE_RECORDS] = 40, [FEATURE_LARGE] = 25,        [FEATURE_MATRICES] = 20,    [FEATURE_ENUMS] = 25,
-    [FEATURE_STRINGS] = 10, [FEATURE_TABLES] = 35,       [FEATURE_REFERENCES] = 40,  [FEATURE_NARROW] = 50,
-    [FEATURE_LOOPS] = 75,   [FEATURE_CASE] = 35,         [FEATURE_JUMPS] = 50,       [FEATURE_IDIOMS] = 45,
-    [FEATURE_INPUT] = 60,   [FEATURE_WAITS] = 12,        [FEATURE_ASM] = 8,          [FEATURE_UNIT] = 5,
-    [FEATURE_VBLANK] = 10,  [FEATURE_SPRITES] = 6,       [FEATURE_METASPRITES] = 10, [FEATURE_COLLISION] = 8,
-    [FEATURE_MAP] = 3,      [FEATURE_SMALL_VALUES] = 30, [FEATURE_NO_LOCALS] = 25,   [FEATURE_BACKGROUND] = 8,
-    [FEATURE_PADS] = 12,
+    [FEATURE_WORDS] = 50,     [FEATURE_SIGNED] = 40,    [FEATURE_MULTIPLY] = 35,     [FEATURE_BITS] = 60,
+    [FEATURE_RECORDS] = 40,   [FEATURE_LARGE] = 25,     [FEATURE_MATRICES] = 20,     [FEATURE_ENUMS] = 25,
+    [FEATURE_STRINGS] = 10,   [FEATURE_TABLES] = 35,    [FEATURE_REFERENCES] = 40,   [FEATURE_NARROW] = 50,
+    [FEATURE_LOOPS] = 75,     [FEATURE_CASE] = 35,      [FEATURE_JUMPS] = 50,        [FEATURE_IDIOMS] = 45,
+    [FEATURE_INPUT] = 60,     [FEATURE_WAITS] = 12,     [FEATURE_ASM] = 8,           [FEATURE_UNIT] = 5,
+    [FEATURE_VBLANK] = 14,    [FEATURE_ISOLATION] = 50, [FEATURE_SPRITES] = 6,       [FEATURE_METASPRITES] = 10,
+    [FEATURE_COLLISION] = 8,  [FEATURE_MAP] = 3,        [FEATURE_SMALL_VALUES] = 30, [FEATURE_NO_LOCALS] = 25,
+    [FEATURE_BACKGROUND] = 8, [FEATURE_PADS] = 12,
 };
 
 enum { INPUT_PORT = 0x4019 };
@@ -91,6 +91,7 @@ static void fill_place(Generator *g, const char *place, const Shape *shape) {
 static Callee *begin_routine(Generator *g, const char *name, int statements, int cost_limit) {
     g->routine = NEW(g->arena, Callee);
     g->routine->name = name;
+    g->routine->is_isolated = g->is_isolated;
     g->globals = g->locals = g->body = (Text){0};
     text_append(g->arena, &g->globals, "", 0);
     text_append(g->arena, &g->locals, "", 0);
@@ -101,7 +102,8 @@ static Callee *begin_routine(Generator *g, const char *name, int statements, int
 }
 
 static const Shape *small_shape(Generator *g, int aggregate_chance) {
-    const Shape *shape = g->aggregates.count && chance(g, aggregate_chance) ? PICK_ITEM(g, g->aggregates) : NULL;
+    const Shape *shape =
+        g->aggregates.count && !g->in_vblank && chance(g, aggregate_chance) ? PICK_ITEM(g, g->aggregates) : NULL;
     return shape && shape->size < g->free_ram / 2 ? shape : scalar_shape(g);
 }
 
@@ -173,7 +175,10 @@ static void end_routine(Generator *g, const char *header, Text *routines) {
 
 static const char *write_routine(Generator *g, int statements, Text *routines) {
     int scope = g->scope.count;
-    Callee *routine = begin_routine(g, fresh_name(g, "F"), statements, chance(g, 50) ? 60 : FRAME_COST / 2);
+    Callee *routine = begin_routine(g, fresh_name(g, "F"), statements,
+                                    g->in_vblank    ? VBLANK_COST / 2
+                                    : chance(g, 50) ? 60
+                                                    : FRAME_COST / 2);
     const char *header = declare_header(g);
     if (chance(g, 20))
         declare_initialised_local(g);
@@ -201,6 +206,30 @@ static void write_callback(Generator *g, const char *name, int statements, Text 
     g->scope.count = scope;
 }
 
+/* Routines that both threads may call, and a callback with globals of its own. They may read the program's integers. */
+static void write_isolated_code(Generator *g, Text *routines) {
+    PlaceList scope = g->scope;
+    bool has_input = g->has[FEATURE_INPUT];
+    g->scope = (PlaceList){0};
+    FOR_EACH (Place, global, scope)
+        if (is_full_integer(global.shape) ||
+            (!global.is_writable && global.shape->kind == SHAPE_ARRAY && is_full_integer(global.shape->element)))
+            PUSH(g->arena, g->scope, (Place){.text = global.text, .shape = global.shape});
+    g->has[FEATURE_INPUT] = false;
+    g->is_isolated = true;
+    for (int count = roll(g, 0, 2); count > 0; count--)
+        write_routine(g, roll(g, 0, 2), routines);
+    for (int count = roll(g, 1, 3); count > 0; count--) {
+        Place own = {fresh_name(g, "V"), integer_shape(g), .is_writable = true, .is_plain = true};
+        text_format(g->arena, routines, "var %s: %s = %s;\n", own.text, own.shape->name, constant(g, own.shape));
+        PUSH(g->arena, g->scope, own);
+    }
+    write_callback(g, ISOLATED_CALLBACK, roll(g, 1, 4), routines);
+    g->is_isolated = false;
+    g->has[FEATURE_INPUT] = has_input;
+    g->scope = scope;
+}
+
 static void write_main(Generator *g, const Setup *setup, bool has_update, int statements) {
     g->is_main = true;
     g->may_wait = false;
@@ -214,7 +243,7 @@ static void write_main(Generator *g, const Setup *setup, bool has_update, int st
     if (has_update)
         line(g, "nes.on_update(Update);");
     if (g->has[FEATURE_VBLANK])
-        line(g, "nes.on_vblank(Blank);");
+        line(g, "nes.on_vblank(%s);", g->has[FEATURE_ISOLATION] ? ISOLATED_CALLBACK : "Blank");
     line(g, "nes.run;");
     if (has_update)
         return;
@@ -264,7 +293,9 @@ const char *generate_program(Arena *arena, uint64_t seed) {
     }
     g->in_vblank = true;
     g->may_wait = false;
-    if (g->has[FEATURE_VBLANK])
+    if (g->has[FEATURE_VBLANK] && g->has[FEATURE_ISOLATION])
+        write_isolated_code(g, &routines);
+    else if (g->has[FEATURE_VBLANK])
         write_callback(g, "Blank", roll(g, 1, 3), &routines);
     g->in_vblank = false;
     g->may_wait = true;

@@ -29,6 +29,7 @@ typedef enum {
     FEATURE_SPRITES,
     FEATURE_METASPRITES,
     FEATURE_COLLISION,
+    FEATURE_ISOLATION, /* VBlank code uses no port, and writes nothing that other code reads */
     FEATURE_MAP,
     FEATURE_SMALL_VALUES, /* so that comparisons often fall on their boundaries */
     FEATURE_NO_LOCALS,    /* temporaries and counters are globals, as 0.5.13 requires */
@@ -85,6 +86,7 @@ typedef struct {
     unsigned counters; /* the shared loop counters that it writes */
     bool is_unbounded; /* VBlank code may not call it */
     bool waits;
+    bool is_isolated;
     bool is_called;
 } Callee;
 
@@ -114,7 +116,7 @@ typedef struct {
     int cost_limit;
     int repeats;            /* how often the current statement may run in one call */
     unsigned held_counters; /* shared counters whose range the current loops rely on */
-    bool is_main, in_vblank, may_wait, may_break;
+    bool is_main, in_vblank, is_isolated, may_wait, may_break;
 } Generator;
 
 static inline int roll(Generator *g, int low, int high) { return dice_roll(&g->dice, low, high); }

@@ -91,6 +91,8 @@ static bool bounded_step(Generator *g) {
 }
 
 static bool probe(Generator *g) {
+    if (g->is_isolated)
+        return false;
     if (g->has[FEATURE_WORDS] && chance(g, 30))
         line(g, "Probe := hi(%s);", integer_expression(g, 2, some_depth(g)));
     else
