@@ -13,16 +13,16 @@ typedef struct {
 } Pending;
 
 typedef struct {
-    bool is_open;
+    const Block *block;
     VEC(Pending) pending; /* phis that wait for the block to be sealed */
-} BlockState;
+} OpenBlock;
 
 struct Variables {
     Arena *arena;
     Function *function;
     Definition *definitions; /* open addressing */
     int count, capacity;
-    VEC(BlockState) blocks;
+    VEC(OpenBlock) open; /* few at a time */
 };
 
 Variables *variables_new(Arena *scratch, Function *function) {
@@ -54,14 +54,15 @@ void variables_write(Variables *variables, Block *block, int variable, Value *va
     *entry = (Definition){block, variable, value};
 }
 
-static bool is_open(const Variables *variables, const Block *block) {
-    return block->id < variables->blocks.count && variables->blocks.items[block->id].is_open;
+static OpenBlock *find_open(const Variables *variables, const Block *block) {
+    for (int i = variables->open.count - 1; i >= 0; i--)
+        if (variables->open.items[i].block == block)
+            return &variables->open.items[i];
+    return NULL;
 }
 
 void variables_open(Variables *variables, Block *block) {
-    while (variables->blocks.count <= block->id)
-        PUSH(variables->arena, variables->blocks, (BlockState){0});
-    variables->blocks.items[block->id].is_open = true;
+    PUSH(variables->arena, variables->open, (OpenBlock){.block = block});
 }
 
 static Value *complete_phi(Variables *variables, Value *phi, int variable) {
@@ -81,10 +82,11 @@ static Value *complete_phi(Variables *variables, Value *phi, int variable) {
 }
 
 void variables_seal(Variables *variables, Block *block) {
-    if (!is_open(variables, block))
+    OpenBlock *open = find_open(variables, block);
+    if (!open)
         return;
-    BlockState state = variables->blocks.items[block->id];
-    variables->blocks.items[block->id] = (BlockState){0};
+    OpenBlock state = *open;
+    *open = POP(variables->open);
     FOR_EACH (Pending, pending, state.pending)
         complete_phi(variables, pending.phi, pending.variable);
 }
@@ -93,9 +95,10 @@ static Value *read_at_join(Variables *variables, Block *block, int variable) {
     Value *phi = ir_new_value(variables->function, OP_PHI, block->preds.count, NULL);
     ir_insert(block, block->first, phi);
     variables_write(variables, block, variable, phi);
-    if (!is_open(variables, block))
+    OpenBlock *open = find_open(variables, block);
+    if (!open)
         return complete_phi(variables, phi, variable);
-    PUSH(variables->arena, variables->blocks.items[block->id].pending, (Pending){variable, phi});
+    PUSH(variables->arena, open->pending, (Pending){variable, phi});
     return phi;
 }
 
@@ -103,7 +106,7 @@ Value *variables_read(Variables *variables, Block *block, int variable) {
     Block *at = block;
     Value *value = find(variables, at, variable)->value;
     /* The count ends the walk in an unreachable cycle. */
-    for (int steps = variables->function->blocks.count; !value && at->preds.count == 1 && !is_open(variables, at);) {
+    for (int steps = variables->function->blocks.count; !value && at->preds.count == 1 && !find_open(variables, at);) {
         at = at->preds.items[0];
         value = steps-- ? find(variables, at, variable)->value : ir_const(variables->function->module, 0);
     }

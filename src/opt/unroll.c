@@ -22,8 +22,7 @@ static bool has_inner_loop(const Loop *loop) {
     return false;
 }
 
-static bool repays(Optimizer *opt, const Loop *loop, LoopCount count, float rate) {
-    Range *known = NEW_ARRAY(&opt->scratch, Range, loop->header->function->value_count);
+static bool repays(Optimizer *opt, const Loop *loop, LoopCount count, float rate, Range *known) {
     /* The last trip stands for all: its counters are constant, and less often zero than the first's. */
     FOR_EACH_PHI (phi, loop->header) {
         const Value *start = phi_start(loop, phi);
@@ -72,12 +71,13 @@ static void unroll(Unroller *u, const Loop *loop, LoopCount count) {
 bool unroll_loops(Optimizer *opt, Function *function, float rate) {
     Unroller u = {.opt = opt, .repairs = {.arena = &opt->scratch}};
     bool *holds_choice = NEW_ARRAY(&opt->scratch, bool, function->blocks.count);
+    Range *known = NEW_ARRAY(&opt->scratch, Range, function->value_count);
     LoopCount *counts = NEW_ARRAY(&opt->scratch, LoopCount, function->loops.count);
     bool changed = false;
     for (int i = function->loops.count - 1; i >= 0; i--) {
         const Loop *loop = function->loops.items[i];
         LoopCount count = holds_choice[loop->header->id] || loop_waits(loop) ? (LoopCount){0} : count_loop(loop);
-        if (!count.trips || !repays(opt, loop, count, rate))
+        if (!count.trips || !repays(opt, loop, count, rate, known))
             continue;
         counts[i] = count;
         changed = true;
