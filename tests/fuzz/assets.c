@@ -47,12 +47,27 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         const char *extension;
         void (*read)(AssetFile *file);
     } readers[] = {
-        {"rle", fuzz_screen},     {"h", fuzz_screen},      {"mrle", fuzz_screen_part},
-        {"nss", fuzz_screen},     {"nss", fuzz_screen_part}, {"nss", read_session_metasprites},
-        {"png", fuzz_screen},     {"png", fuzz_tile_sheet}, {"json", fuzz_json},
-        {"csv", fuzz_rooms},      {"cmap", fuzz_rooms},    {"tmx", fuzz_rooms},
-        {"tmx", fuzz_objects},    {"tmx", fuzz_screen},    {"tsx", fuzz_metatiles},
+        {"rle", fuzz_screen},
+        {"h", fuzz_screen},
+        {"mrle", fuzz_screen_part},
+        {"nss", fuzz_screen},
+        {"nss", fuzz_screen_part},
+        {"nss", read_session_metasprites},
+        {"png", fuzz_screen},
+        {"png", fuzz_tile_sheet},
+        {"json", fuzz_json},
+        {"csv", fuzz_rooms},
+        {"cmap", fuzz_rooms},
+        {"tmx", fuzz_rooms},
+        {"tmx", fuzz_objects},
+        {"tmx", fuzz_screen},
+        {"tsx", fuzz_metatiles},
         {"pal", fuzz_palettes},
+        {"msb", read_session_metasprites},
+        {"col", fuzz_rooms},
+        {"tmj", fuzz_rooms},
+        {"tmj", fuzz_objects},
+        {"map", fuzz_screen_part},
     };
     if (!size)
         return 0;
