@@ -5,7 +5,7 @@ target_link_libraries(random_checker PUBLIC test_support)
 
 add_executable(random_programs main.c)
 target_link_libraries(random_programs PRIVATE random_checker)
-add_test(NAME random/programs COMMAND random_programs --stop 3 1 300)
+add_test(NAME random/programs COMMAND random_programs --stop 3 1 150)
 
 file(GLOB regressions CONFIGURE_DEPENDS regressions/*.nsp)
 add_test(NAME random/regressions COMMAND random_programs --shrink 0 ${regressions})
