@@ -46,7 +46,7 @@ typedef struct {
 static Effort effort_for(const Machine *machine, const StepBlock *block) {
     bool is_large = machine->value_count > LARGE_MODULE_VALUES;
     if (machine->options.level == OPTIMIZE_SPEED && block->frequency > 2 && block->loop)
-        return is_large ? (Effort){4, 6, 2} : (Effort){6, 10, 3};
+        return is_large ? (Effort){4, 6, 2} : (Effort){6, block->frequency > 8 ? 16 : 10, 3};
     if (machine->options.level == OPTIMIZE_SIZE || block->frequency > 0.15F || is_loop_header(block))
         return is_large ? (Effort){2, 3, 2} : (Effort){4, 5, 2};
     return (Effort){2, is_large ? 2 : 3, block->loop && block->loop->blocks.count < 8 ? 2 : 1};

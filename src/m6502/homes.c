@@ -3,8 +3,6 @@
 #include "ir/range.h"
 #include "m6502/plan.h"
 
-#include <string.h>
-
 enum { RECENT_STEPS = 6 };
 
 typedef struct {
@@ -95,17 +93,26 @@ static bool interfere(const Segments *few, const Segments *many) {
     return false;
 }
 
-static void unite_segments(Merger *m, Segments *into, const Segments *other) {
+/* Works in the longer list, from where the shorter begins, so that a long chain of merges stays linear. */
+static void unite_segments(Merger *m, Segments *into, Segments other) {
     Arena *arena = m->plan->arena;
-    m->merged.count = 0;
-    for (int i = 0, j = 0; i < into->count || j < other->count;) {
-        bool own_first = j == other->count || (i < into->count && into->items[i].from < other->items[j].from);
-        add_segment(arena, &m->merged, own_first ? into->items[i++] : other->items[j++]);
+    if (other.count > into->count) {
+        Segments longer = other;
+        other = *into;
+        *into = longer;
     }
-    if (m->merged.count > into->capacity)
-        into->items = vec_grow(arena, into->items, &into->capacity, m->merged.count, sizeof(Segment));
-    into->count = m->merged.count;
-    memcpy(into->items, m->merged.items, sizeof(Segment) * (size_t)into->count);
+    if (!other.count)
+        return;
+    const Segment *first = segment_after(into, other.items[0].from);
+    int kept = first ? (int)(first - into->items) : into->count;
+    m->merged.count = 0;
+    for (int i = kept, j = 0; i < into->count || j < other.count;) {
+        bool own_first = j == other.count || (i < into->count && into->items[i].from < other.items[j].from);
+        add_segment(arena, &m->merged, own_first ? into->items[i++] : other.items[j++]);
+    }
+    into->count = kept;
+    FOR_EACH (Segment, segment, m->merged)
+        add_segment(arena, into, segment);
 }
 
 static void try_merge(Merger *m, int first, int second) {
@@ -121,7 +128,7 @@ static void try_merge(Merger *m, int first, int second) {
     if (a->segments.count < b->segments.count ? interfere(&a->segments, &b->segments)
                                               : interfere(&b->segments, &a->segments))
         return;
-    unite_segments(m, &a->segments, &b->segments);
+    unite_segments(m, &a->segments, b->segments);
     a->range = range_union(a->range, b->range);
     a->is_index |= b->is_index;
     a->is_parameter |= b->is_parameter;
@@ -157,6 +164,11 @@ static void gather_copies(const Merger *m, const StepBlock *from, const StepBloc
     }
 }
 
+static void remove_copy(Copies *copies, int at) {
+    Copy last = POP(*copies);
+    copies->items[at] = last;
+}
+
 static bool is_source(const Copies *copies, int variable) {
     FOR_EACH (Copy, copy, *copies)
         if (copy.from == variable)
@@ -178,7 +190,7 @@ static void insert_copies(Plan *plan, StepBlock *block, int at, Copies *copies, 
                 if (copies->items[i].from == next.from)
                     copies->items[i].from = next.to;
         } else {
-            copies->items[pick] = POP(*copies);
+            remove_copy(copies, pick);
         }
         insert_step(plan, block, at++, new_step(STEP_COPY, next.to, next.from, NONE, ending));
     }
@@ -198,29 +210,54 @@ static bool can_copy_early(const Plan *plan, const StepBlock *block, int at, con
     return true;
 }
 
-/* The step before which the copies of one of several edges can go, or NONE. */
-static int early_place(const Plan *plan, const StepBlock *block, int succ_index, const Copies *copies) {
-    int last = block->steps.count - 1;
-    const Step *ending = &block->steps.items[last];
-    /* The NMI would have to save a register on its usual, empty way. */
-    if (!is_test(ending->kind) || (plan->function == plan->machine->module->nmi && !block->loop))
-        return NONE;
-    if (leaves_small_loop(block, block->succs.items[succ_index]))
-        return NONE;
-    float wasted = weights_at(plan->machine, edge_frequency(block, 1 - succ_index)).cycle * 3 * (float)copies->count;
-    Weights jump = weights_at(plan->machine, edge_frequency(block, succ_index));
-    if (wasted > 3 * (jump.cycle + jump.byte))
-        return NONE;
+/* The step before which copies can go though the block has two ways out. */
+static int early_place(const Plan *plan, const StepBlock *block, const Copies *copies) {
+    int last = block->steps.count - 1, at = last - 1;
+    const Step *steps = block->steps.items;
     /* A copy may change the flags that an earlier step leaves for the test. */
-    int at = last - 1;
-    while (at > 0 && at > last - 3 && block->steps.items[at].kind <= STEP_KILL &&
-           block->steps.items[at].result != ending->operands[0])
+    while (at > 0 && at > last - 3 && steps[at].kind <= STEP_KILL && steps[at].result != steps[last].operands[0])
         at--;
-    const Step *source = &block->steps.items[MAX(at, 0)];
-    if (at >= 0 && ending->kind <= STEP_IF_NEGATIVE && source->kind > STEP_KILL && source->kind < STEP_CALL &&
+    if (at >= 0 && steps[last].kind <= STEP_IF_NEGATIVE && steps[at].kind > STEP_KILL && steps[at].kind < STEP_CALL &&
         can_copy_early(plan, block, at, copies))
         return at;
-    return can_copy_early(plan, block, last, copies) ? last : NONE;
+    return last;
+}
+
+/* Whether doing one edge's copies on both ways out beats the jump that they would need on their own. */
+static bool is_worth_copying_early(const Plan *plan, const StepBlock *block, int succ_index, int count) {
+    /* The NMI would have to save a register on its usual, empty way. */
+    if ((plan->function == plan->machine->module->nmi && !block->loop) ||
+        leaves_small_loop(block, block->succs.items[succ_index]))
+        return false;
+    Weights jump = weights_at(plan->machine, edge_frequency(block, succ_index));
+    return weights_at(plan->machine, edge_frequency(block, 1 - succ_index)).cycle * (float)count <=
+           jump.cycle + jump.byte;
+}
+
+/* Moves before a test the copies that both of its edges want, and all of one edge's if that pays. */
+static void copy_before_test(Plan *plan, StepBlock *block, Copies *edges, Copies *early) {
+    int last = block->steps.count - 1;
+    early->count = 0;
+    for (int i = edges[0].count - 1; i >= 0; i--) {
+        Copy copy = edges[0].items[i];
+        FOR_EACH (Copy, other, edges[1])
+            if (other.to == copy.to && other.from == copy.from &&
+                can_copy_early(plan, block, last, &(Copies){&copy, 1, 1})) {
+                PUSH(plan->arena, *early, copy);
+                remove_copy(&edges[0], i);
+                remove_copy(&edges[1], other_at);
+                break;
+            }
+    }
+    for (int i = 0; i < 2; i++)
+        if (edges[i].count && is_worth_copying_early(plan, block, i, edges[i].count) &&
+            can_copy_early(plan, block, last, &edges[i])) {
+            while (edges[i].count)
+                PUSH(plan->arena, *early, POP(edges[i]));
+            break;
+        }
+    if (early->count)
+        insert_copies(plan, block, early_place(plan, block, early), early, LAST(block->steps).value);
 }
 
 static StepBlock *split_edge(Plan *plan, StepBlock *from, int succ_index) {
@@ -240,22 +277,22 @@ static StepBlock *split_edge(Plan *plan, StepBlock *from, int succ_index) {
 static void replace_phis(const Merger *m) {
     Plan *plan = m->plan;
     StepBlocks order = {0};
-    Copies copies = {0};
+    Copies edges[2] = {0}, early = {0};
     FOR_EACH (StepBlock *, block, plan->blocks) {
         PUSH(plan->arena, order, block);
-        bool has_copies = false;
         const Value *ending = LAST(block->steps).value;
+        bool has_test = is_test(LAST(block->steps).kind);
+        for (int i = 0; has_test && i < 2; i++)
+            gather_copies(m, block, block->succs.items[i], &edges[i]);
+        if (has_test)
+            copy_before_test(plan, block, edges, &early);
         FOR_EACH (StepBlock *, succ, block->succs) {
-            gather_copies(m, block, succ, &copies);
-            if (!copies.count)
-                continue;
-            int at = block->succs.count == 1 ? block->steps.count - 1
-                     : has_copies            ? NONE
-                                             : early_place(plan, block, succ_at, &copies);
-            has_copies |= at != NONE;
-            if (at == NONE)
+            Copies *copies = &edges[has_test ? succ_at : 0];
+            if (!has_test)
+                gather_copies(m, block, succ, copies);
+            if (copies->count && block->succs.count > 1)
                 PUSH(plan->arena, order, split_edge(plan, block, succ_at));
-            insert_copies(plan, at == NONE ? LAST(order) : block, MAX(at, 0), &copies, ending);
+            insert_copies(plan, LAST(order), LAST(order)->steps.count - 1, copies, ending);
         }
     }
     plan->blocks = order;
@@ -263,11 +300,13 @@ static void replace_phis(const Merger *m) {
         block->id = block_at;
 }
 
+/* Stays inside the frame loop, which runs once a frame, so that a pointer does not hold its bytes for ever. */
 static const Block *quiet_dominator(const Block *block) {
-    for (const Block *above = block; above && block->frequency > 1; above = above->dominator)
-        if (above->frequency < block->frequency)
-            block = above;
-    return block;
+    const Block *best = block;
+    for (; block && block->loop && block->loop->header->frequency != 1; block = block->loop->header->dominator)
+        if (block->loop->header->dominator->frequency <= best->frequency)
+            best = block->loop->header->dominator;
+    return best;
 }
 
 static void store_first(Plan *plan, const Block *source, int place, int constant) {

@@ -2,11 +2,15 @@
 #include "output/names.h"
 #include "output/output.h"
 
+/* The runtime's names have their unit's before them, since a program may use the same ones. */
+static const char *unit_of(Span span) { return span.source && !span.source->is_runtime ? "" : "nes."; }
+
 static void add_row(Arena *arena, Text *text, const Symbol *symbol) {
-    text_format(arena, text, "  $%04X %6d  %s", symbol->address, symbol->size,
+    Span span = symbol->object ? symbol->object->span : symbol->function ? symbol->function->span : (Span){0};
+    text_format(arena, text, "  $%04X %6d  %s%s", symbol->address, symbol->size, symbol->name ? unit_of(span) : "",
                 symbol->name ? symbol->name : "(temporary)");
     if (symbol->kind == SYMBOL_FRAME)
-        text_format(arena, text, "  in %s", symbol->function->name);
+        text_format(arena, text, "  in %s%s", unit_of(symbol->function->span), symbol->function->name);
     text_format(arena, text, symbol->is_alias ? "  shares its bytes\n" : "\n");
 }
 
