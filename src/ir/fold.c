@@ -91,8 +91,6 @@ static Value *fold_ge(Builder *builder, Term *t) {
         return op_const(builder, OP_GE, arg(t->a, 0), 128);
     if (bound == 128 && has_const(t->a, OP_XOR) && ir_is(arg(t->a, 1), 128))
         return build_not(builder, op_const(builder, OP_GE, arg(t->a, 0), 128));
-    if (bound == 128 && t->a->op == OP_ROR)
-        return arg(t->a, 1);
     if (has_const(t->a, OP_AND) && ir_is(arg(t->a, 1), 128))
         return op_const(builder, OP_GE, arg(t->a, 0), 128);
     return NULL;
@@ -136,8 +134,6 @@ static Value *fold_bitwise(Builder *builder, Term *t) {
         return op_const(builder, t->op, arg(t->a, 0), ir_evaluate(t->op, mask, arg(t->a, 1)->number, 0));
     if (t->op != OP_AND)
         return NULL;
-    if (mask == 1 && t->a->op == OP_ROL)
-        return arg(t->a, 1);
     if (t->a->op == OP_OR || t->a->op == OP_XOR)
         for (int i = 0; i < 2; i++)
             if (!(arg(t->a, i)->range.ones & mask))

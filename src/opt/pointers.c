@@ -113,14 +113,19 @@ static bool walk_by_counter(const Loop *loop, const int *uses) {
 
 /* `Data[Base + I]`, where only the byte I changes, is a pointer made before the loop and the index I. */
 static bool point_at_base(const Loop *loop, Value *access) {
+    ir_resolve_args(access);
+    ir_resolve_args(ir_index(access));
+    ir_resolve_args(ir_page(access));
     const Value *sum = ir_index(access), *page = ir_page(access);
-    if (!page || page->op != OP_PAGE || page->number != 1 || sum->op != OP_ADD || !ir_is(sum->args[2], 0))
+    if (page->op != OP_PAGE || page->number != 1 || sum->op != OP_ADD || !ir_is(sum->args[2], 0))
         return false;
     Value *high = ir_const(loop->header->function->module, 0), *carry = page->args[0];
+    ir_resolve_args(carry);
     if (carry->op == OP_ADD && ir_is(carry->args[1], 0)) {
         high = carry->args[0];
         carry = carry->args[2];
     }
+    ir_resolve_args(carry);
     int varying = ir_loop_contains(loop, sum->args[1]->block);
     Value *index = sum->args[varying], *low = sum->args[!varying];
     Value same = *carry;
@@ -134,7 +139,7 @@ static bool point_at_base(const Loop *loop, Value *access) {
     return true;
 }
 
-static bool rewrite_loop(Optimizer *opt, const Loop *loop) {
+static bool rewrite_loop(Optimizer *opt, const Loop *loop, const int *uses) {
     bool is_paged = false, changed = false;
     FOR_EACH (Block *, block, loop->blocks)
         for (Value *value = block->first; value && block->loop == loop; value = value->next)
@@ -144,18 +149,15 @@ static bool rewrite_loop(Optimizer *opt, const Loop *loop) {
             }
     if (!is_paged)
         return false;
-    Function *function = loop->header->function;
-    ir_resolve_all(function);
     bool wants_speed = opt->options->level == OPTIMIZE_SPEED && loop->header->frequency >= COLD_FREQUENCY;
-    return (wants_speed && walk_by_counter(loop, ir_count_uses(function, &opt->scratch))) || changed;
+    return (wants_speed && walk_by_counter(loop, uses)) || changed;
 }
 
+/* Outer loops go first, so a rewrite never changes the counts that a later one relies on. */
 bool use_pointers(Optimizer *opt, Function *function) {
+    const int *uses = function->loops.count ? ir_count_uses(function, &opt->scratch) : NULL;
     bool changed = false;
     FOR_EACH (Loop *, loop, function->loops)
-        if (!loop_waits(loop) && rewrite_loop(opt, loop)) {
-            ir_resolve_all(function);
-            changed = true;
-        }
+        changed |= !loop_waits(loop) && rewrite_loop(opt, loop, uses);
     return changed;
 }
