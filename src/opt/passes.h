@@ -19,8 +19,14 @@ typedef struct {
 typedef bool FunctionPass(Optimizer *opt, Function *function);
 
 bool run_pass(Optimizer *opt, Function *function, FunctionPass *pass);
-/* Runs the passes that never cost ROM until they find little more. */
+/* For a pass that leaves every edge as it was. */
+bool run_local(Optimizer *opt, Function *function, FunctionPass *pass);
+/* Simplifies and tidies once, and says whether that found anything. */
+bool clean(Optimizer *opt, Function *function);
+/* Runs the passes that cost little or no ROM until they find little more. */
 void improve(Optimizer *opt, Function *function);
+/* Leaves the function ready for selection. */
+void finish(Optimizer *opt, Function *function);
 /* -O0 leaves the user's own code much as it was written. */
 bool is_left_plain(const Optimizer *opt, const Function *function);
 /* Takes `bytes` from the budget if they save at least `rate` cycles a frame each. */
