@@ -11,9 +11,9 @@ enum { FIRST_SHAPE = 1 };
 
 typedef struct {
     int first_frame, frame_count;
-    int components;  /* of the largest frame */
-    IntList layouts; /* a frame of each that has code; layout i starts at shape FIRST_SHAPE + i * flip_count */
-    int clipped_layouts;   /* how many of those have code for the edges too */
+    int components;      /* of the largest frame */
+    IntList layouts;     /* a frame of each that has code; layout i starts at shape FIRST_SHAPE + i * flip_count */
+    int clipped_layouts; /* how many of those have code for the edges too */
     bool has_every_layout;
     Function *routines[DRAW_JOBS];
     VEC(Object *) tables; /* by frame; equal ones are shared */

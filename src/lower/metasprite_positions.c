@@ -1,5 +1,5 @@
-/* The code that writes a shape's positions: with one test for each axis while the shape is wholly on screen, and one for
- * each of its rows and columns at the edges. */
+/* The code that writes a shape's positions: with one test for each axis while the shape is wholly on screen, and one
+ * for each of its rows and columns at the edges. */
 #include "ir/analysis.h"
 #include "lower/metasprite_painter.h"
 #include <string.h>
@@ -123,7 +123,8 @@ static Value *test_component(Painter *painter, Clip clip, const Axis *axis, int 
     Block *inside = builder->block;
     builder->block = clipped;
     if (skips_still_axes(painter))
-        store_element(painter, "Shapes", clip.instance, build_const(builder, (FIRST_SHAPE + clip.shape) | CLIPPED_SHAPE));
+        store_element(painter, "Shapes", clip.instance,
+                      build_const(builder, (FIRST_SHAPE + clip.shape) | CLIPPED_SHAPE));
     builder->block = inside;
     return position;
 }
@@ -234,7 +235,8 @@ static void branch_on_change(Painter *painter, const Move *move, int field, Bloc
 
 static void move_across(Painter *painter, const Move *move) {
     Builder *builder = &painter->builder;
-    BlockList starts = dispatch_on_shape(painter, load_element(painter, "Shapes", move->instance), shape_count(painter), move->clipped);
+    BlockList starts = dispatch_on_shape(painter, load_element(painter, "Shapes", move->instance), shape_count(painter),
+                                         move->clipped);
     FOR_EACH (Block *, start, starts) {
         Axis axis = find_axis(painter, start_at, OAM_X);
         builder->block = start;

@@ -23,7 +23,8 @@ static void write_frame(Rig *rig, Text *text, ArtStyle style, int animation) {
     for (int k = 0; k < count; k++) {
         WRITE("%s", k ? ", " : "");
         if (style == ART_SCATTERED)
-            write_component(rig, text, rig_random(rig, -128, 120), rig_random(rig, -128, 112), rig_random(rig, 0, 255) & 0xE3);
+            write_component(rig, text, rig_random(rig, -128, 120), rig_random(rig, -128, 112),
+                            rig_random(rig, 0, 255) & 0xE3);
         else
             write_component(rig, text, k % 2 * 8 - 8 + layout * 11, k / 2 * 8 - 8 - layout * 13,
                             style == ART_GRID ? animation % 4 : rig_random(rig, 0, 1) * 0x41);
@@ -64,10 +65,10 @@ const Assets *read_art(Rig *rig, const char *directives) {
 const char *declare_symbols(Rig *rig, const Assets *assets) {
     Text *text = &(Text){0};
     WRITE("const Frames: array[0..%d] of nes_frame = (", assets->frames.count - 1);
-    FOR_EACH(Frame, frame, assets->frames)
+    FOR_EACH (Frame, frame, assets->frames)
         WRITE("%s%s.%s", frame_at ? ", " : "", assets->metasprites.items[frame.asset].name, frame.name);
     WRITE(");\nAnimations: array[0..%d] of nes_animation = (", assets->animations.count - 1);
-    FOR_EACH(Animation, animation, assets->animations)
+    FOR_EACH (Animation, animation, assets->animations)
         WRITE("%s%s.%s", animation_at ? ", " : "", assets->metasprites.items[animation.asset].name, animation.name);
     WRITE(");\n");
     return text->items;

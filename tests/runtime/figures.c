@@ -28,8 +28,11 @@ static const Figure figures[] = {
      NULL, 0},
     {"`set_scroll`", "nes.set_scroll(X, Y);", NULL, 0},
     {"`set_background_color`, with the upload", "nes.set_background_color(nes_color(K));", NULL, 0},
-    {"`set_brightness`, a new level, without the upload", "nes.set_background_palette_color(K, Port, nes_color(K)); nes.set_sprite_palette_color(K, Port, nes_color(K)); "
-"nes.set_brightness(K);", "nes.set_background_palette_color(K, Port, nes_color(K)); nes.set_sprite_palette_color(K, Port, nes_color(K));", 0},
+    {"`set_brightness`, a new level, without the upload",
+     "nes.set_background_palette_color(K, Port, nes_color(K)); nes.set_sprite_palette_color(K, Port, nes_color(K)); "
+     "nes.set_brightness(K);",
+     "nes.set_background_palette_color(K, Port, nes_color(K)); nes.set_sprite_palette_color(K, Port, nes_color(K));",
+     0},
     {"`set_tile`, with the upload", "nes.set_tile(K, K, X);", NULL, 0},
     {"`get_tile`", "nes.set_tile(K, K, X); Port := nes.get_tile(K, K); Port := nes.get_tile(Y and 31, X and 15);",
      "nes.set_tile(K, K, X); Port := nes.get_tile(K, K); Port := (Y and 31) + (X and 15);", 0},
@@ -85,7 +88,8 @@ static const char *write_assets(Rig *rig) {
 static double measure(Rig *rig, const char *directives, const char *statement) {
     rig_load(rig, arena_format(
                       &rig->arena,
-                      "program Timed;\n%sconst A = nes.map('a.csv', [8..15]); B = nes.map('b.csv', [8..15]); Rooms: array[0..1] of "
+                      "program Timed;\n%sconst A = nes.map('a.csv', [8..15]); B = nes.map('b.csv', [8..15]); Rooms: "
+                      "array[0..1] of "
                       "nes_map = (A, B);\n"
                       "Frames: array[0..3] of nes_frame = (ant.a0_0, ant.a0_1, ant.a0_2, ant.a0_3);\n"
                       "var Port: byte absolute $5000; X: byte = 0; Y: byte = 0; K: byte = 0; Hits: byte = 0; DX: "

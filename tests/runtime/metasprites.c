@@ -67,7 +67,8 @@ static void check_slots(const Rig *rig, const Assets *assets, const Model *model
 }
 
 static void call_at_random(Rig *rig, const Assets *assets, const Scene *scene, Model *model, int instance) {
-    static const int calls[] = {MOVE, MOVE, MOVE, SET_FRAME, SHOW, SHOW, HIDE, ANIMATE, ANIMATE, RESTART, FLIP_H, FLIP_V, RECOLOR};
+    static const int calls[] = {MOVE,    MOVE,    MOVE,    SET_FRAME, SHOW,   SHOW,   HIDE,
+                                ANIMATE, ANIMATE, RESTART, FLIP_H,    FLIP_V, RECOLOR};
     int call = calls[rig_random(rig, 0, COUNT_OF(calls) - 1)], first = rig_random(rig, 0, 1), second = 0;
     if (call == MOVE) {
         first = model->x = rig_random(rig, 0, 2) ? rig_coordinate(rig) : model->x;
@@ -129,7 +130,8 @@ static void play(Rig *rig, Scene scene) {
         int asset = 0;
         while (strcmp(assets->metasprites.items[asset].name, scene.created[i]) != 0)
             asset++;
-        models[i] = (Model){asset, .frame = assets->metasprites.items[asset].first_frame, .palette = NONE, .animation = NONE};
+        models[i] =
+            (Model){asset, .frame = assets->metasprites.items[asset].first_frame, .palette = NONE, .animation = NONE};
         for (int k = 0; k < assets->metasprites.items[asset].max_components; k++) {
             slot += slot == scene.reserved_slot;
             models[i].slots[k] = slot++;
@@ -201,9 +203,14 @@ static void component_lists_over_several_pages(void **state) { one_large_asset(*
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        RIG_TEST(grids_share_code), RIG_TEST(only_vertical_flips), RIG_TEST(mixed_assets_with_every_call),
-        RIG_TEST(slots_with_a_gap), RIG_TEST(tall_sprites), RIG_TEST(the_most_animations),
-        RIG_TEST(more_layouts_than_get_code), RIG_TEST(component_lists_over_several_pages),
+        RIG_TEST(grids_share_code),
+        RIG_TEST(only_vertical_flips),
+        RIG_TEST(mixed_assets_with_every_call),
+        RIG_TEST(slots_with_a_gap),
+        RIG_TEST(tall_sprites),
+        RIG_TEST(the_most_animations),
+        RIG_TEST(more_layouts_than_get_code),
+        RIG_TEST(component_lists_over_several_pages),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
