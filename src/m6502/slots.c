@@ -126,23 +126,44 @@ static const Function *parameter_owner(const Instruction *instruction) {
     return symbol && symbol->kind == SYMBOL_FRAME && !symbol->object ? symbol->function : NULL;
 }
 
-static void survey_piece(const Liveness *l, Temporary *temporaries, Piece *piece) {
-    const Machine *machine = l->graph->machine;
-    /* A callee's frame is in use from the first store to one of its parameters. */
-    const Function *callee = NULL;
+/* Gives the callee whose frame is in use at the piece's end. */
+static const Function *span_arguments(const Liveness *l, Temporary *temporaries, const Piece *piece,
+                                      const Function *callee) {
     for (int i = 0; i < piece->code.count; i++) {
         const Instruction *instruction = &piece->code.items[i];
         callee = instruction->mnemonic == M_JSR ? NULL : callee ? callee : parameter_owner(instruction);
         if (callee && is_temporary(instruction->symbol))
             add_span(l, &temporaries[~instruction->symbol->id], callee);
     }
+    return callee;
+}
+
+/* A callee's frame is in use from the first store to one of its parameters, and branches may come before the call. */
+static void survey_arguments(const Liveness *l, Temporary *temporaries) {
+    const Function **pending = NEW_ARRAY(l->arena, const Function *, l->graph->pieces.count);
+    for (bool changed = true; changed;) {
+        changed = false;
+        FOR_EACH (Piece *, piece, l->graph->pieces) {
+            const Function *callee = span_arguments(l, temporaries, piece, pending[piece->id]);
+            for (int i = 0; callee && i < successor_count(piece); i++) {
+                int id = (*successor(piece, i))->id;
+                assert(!pending[id] || pending[id] == callee);
+                changed |= !pending[id] && id <= piece->id;
+                pending[id] = callee;
+            }
+        }
+    }
+}
+
+static void survey_piece(const Liveness *l, Temporary *temporaries, Piece *piece) {
+    const Machine *machine = l->graph->machine;
     start_at_end(l, piece);
     if (piece->is_assembly)
         FOR_EACH_BIT (bit, l->live, l->words)
             add_span(l, &temporaries[bit / 2], l->graph->function);
     for (int i = piece->code.count - 1; i >= 0; i--) {
         const Instruction *instruction = &piece->code.items[i];
-        callee = callee_of(instruction) ? callee_of(instruction) : parameter_owner(instruction);
+        const Function *callee = callee_of(instruction) ? callee_of(instruction) : parameter_owner(instruction);
         if (callee)
             FOR_EACH_BIT (bit, l->live, l->words)
                 add_span(l, &temporaries[bit / 2], callee);
@@ -195,6 +216,7 @@ void share_slots(Graph *graph) {
     Temporary *temporaries = NEW_ARRAY(l.arena, Temporary, graph->temporaries.count);
     for (int i = 0; i < graph->temporaries.count; i++)
         temporaries[i] = (Temporary){.number = i, .spans = NEW_ARRAY(l.arena, Bits, machine->function_words)};
+    survey_arguments(&l, temporaries);
     FOR_EACH (Piece *, piece, graph->pieces)
         survey_piece(&l, temporaries, piece);
     memcpy(l.live, l.live_in[0], sizeof(Bits) * (size_t)l.words);

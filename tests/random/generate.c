@@ -47,7 +47,7 @@ static void declare_ballast(Generator *g, Setup *setup) {
     text_format(g->arena, &g->declarations, "type Ballast = array[0..%d] of %s;\n", shape->high, shape->element->name);
     g->free_ram = is_rom ? 0 : length;
     declare_global(g, shape, setup);
-    g->free_ram = 0;
+    g->free_ram = 150;
 }
 
 static void declare_globals(Generator *g, Setup *setup) {
@@ -130,7 +130,7 @@ static const char *declare_parameter(Generator *g) {
 static const char *declare_header(Generator *g) {
     Callee *routine = g->routine;
     Text parameters = {0};
-    for (int i = 0, count = roll(g, 0, chance(g, 10) ? 6 : 3); i < count; i++)
+    for (int i = 0, count = roll(g, 0, chance(g, 20) ? 7 : 3); i < count; i++)
         text_format(g->arena, &parameters, "%s%s", i ? "; " : "", declare_parameter(g));
     const char *signature = parameters.count ? FORMAT(g, "%s(%s)", routine->name, parameters.items) : routine->name;
     if (chance(g, 50))
