@@ -166,7 +166,7 @@ static void expand(Expander *e, Value *value) {
     }
 }
 
-void expand_arithmetic(Optimizer *opt, bool *changed) {
+void expand_arithmetic(Optimizer *opt) {
     Expander e = {.opt = opt};
     FOR_EACH (Function *, function, opt->module->functions) {
         ValueList hard = {0};
@@ -179,7 +179,7 @@ void expand_arithmetic(Optimizer *opt, bool *changed) {
                 expand(&e, value);
         if (hard.count) {
             ir_analyze(function, &opt->scratch);
-            changed[function->id] = true;
+            opt->changed[function->id] = true;
         }
     }
 }

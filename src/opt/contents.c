@@ -199,7 +199,7 @@ static bool is_idle(const Optimizer *opt, const Value *value, Bits *const *loade
     return true;
 }
 
-void apply_contents(Optimizer *opt, bool *changed) {
+void apply_contents(Optimizer *opt) {
     Bits **loaded = NEW_ARRAY(&opt->scratch, Bits *, opt->module->objects.count);
     FOR_EACH (Function *, function, opt->module->functions)
         FOR_EACH (Block *, block, function->blocks)
@@ -210,7 +210,7 @@ void apply_contents(Optimizer *opt, bool *changed) {
                 Range range = range_intersect(value->range, loaded_range(opt, value, index));
                 if (!range_is_empty(range) && !range_same(range, value->range)) {
                     value->range = range;
-                    changed[function->id] = true;
+                    opt->changed[function->id] = true;
                 }
                 Bits **bits = &loaded[value->object->id];
                 *bits = *bits ? *bits : bits_new(&opt->scratch, value->object->size);
@@ -223,6 +223,6 @@ void apply_contents(Optimizer *opt, bool *changed) {
             FOR_EACH_VALUE (value, block)
                 if ((value->op == OP_STORE || value->op == OP_FORGET) && is_idle(opt, value, loaded)) {
                     ir_remove(value);
-                    changed[function->id] |= value->op == OP_STORE;
+                    opt->changed[function->id] |= value->op == OP_STORE;
                 }
 }

@@ -97,7 +97,7 @@ static void find_calls(ValueList *calls, const Function *function, int first_blo
                 PUSH(arena, *calls, value);
 }
 
-void inline_single_calls(Optimizer *opt, bool *changed, bool also_rare) {
+void inline_single_calls(Optimizer *opt, bool also_rare) {
     int *references = count_references(opt->module, &opt->scratch);
     for (int i = opt->module->functions.count - 1; i >= 0; i--) {
         Function *function = opt->module->functions.items[i];
@@ -121,7 +121,7 @@ void inline_single_calls(Optimizer *opt, bool *changed, bool also_rare) {
         }
         if (function->blocks.count > block_count) {
             ir_analyze(function, &opt->scratch);
-            changed[i] = true;
+            opt->changed[i] = true;
         }
     }
 }

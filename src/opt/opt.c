@@ -19,66 +19,54 @@ static void survey(Optimizer *opt) {
     arena_reset(&opt->scratch);
 }
 
-static void first_look(Optimizer *opt, bool *changed) {
-    (void)changed;
+static void first_look(Optimizer *opt) {
     FOR_EACH (Function *, function, opt->module->functions)
         clean(opt, function);
     find_rare_paths(opt->module);
 }
 
-static void look_up_functions(Optimizer *opt, bool *changed) {
+static void look_up_functions(Optimizer *opt) {
     FOR_EACH (Function *, function, opt->module->functions)
-        changed[function->id] = run_pass(opt, function, memoize);
+        opt->changed[function->id] = run_pass(opt, function, memoize);
 }
 
-static void join_routines(Optimizer *opt, bool *changed) {
-    inline_single_calls(opt, changed, false);
+static void join_routines(Optimizer *opt) {
+    inline_single_calls(opt, false);
     FOR_EACH (Function *, function, opt->module->functions)
-        changed[function->id] = true;
+        opt->changed[function->id] = true;
 }
 
-static void join_the_rest(Optimizer *opt, bool *changed) { inline_single_calls(opt, changed, true); }
+static void join_the_rest(Optimizer *opt) { inline_single_calls(opt, true); }
 
-static void share_facts(Optimizer *opt, bool *changed) {
+static void share_facts(Optimizer *opt) {
     find_contents(opt);
-    apply_contents(opt, changed);
-    narrow_signatures(opt, changed);
+    apply_contents(opt);
+    narrow_signatures(opt);
 }
 
-static void set_budget(Optimizer *opt, bool *changed) {
-    (void)changed;
+static void set_budget(Optimizer *opt) {
     int room = opt->options->rom_size - module_size(opt->module, &opt->scratch);
     int total = MAX(0, MIN(opt->budget, room));
     opt->reserve = total / 4;
     opt->budget = total - opt->reserve;
 }
 
-static void grow_hottest(Optimizer *opt, bool *changed) {
-    (void)changed;
-    grow(opt, 0.5F);
-}
+static void grow_hottest(Optimizer *opt) { grow(opt, 0.5F); }
 
-static void grow_hot(Optimizer *opt, bool *changed) {
-    (void)changed;
-    grow(opt, HOT_RATE);
-}
+static void grow_hot(Optimizer *opt) { grow(opt, HOT_RATE); }
 
-static void grow_warm(Optimizer *opt, bool *changed) {
-    (void)changed;
-    grow(opt, LOWEST_RATE);
-}
+static void grow_warm(Optimizer *opt) { grow(opt, LOWEST_RATE); }
 
-static void make_tables(Optimizer *opt, bool *changed) {
+static void make_tables(Optimizer *opt) {
     opt->budget += opt->reserve;
     if (opt->budget <= 0)
         return;
     tabulate(opt);
     FOR_EACH (Function *, function, opt->module->functions)
-        changed[function->id] = run_local(opt, function, remove_dead_code);
+        opt->changed[function->id] = run_local(opt, function, remove_dead_code);
 }
 
-static void finish_all(Optimizer *opt, bool *changed) {
-    (void)changed;
+static void finish_all(Optimizer *opt) {
     FOR_EACH (Function *, function, opt->module->functions)
         finish(opt, function);
 }
@@ -91,7 +79,7 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    void (*run)(Optimizer *opt, bool *changed);
+    void (*run)(Optimizer *opt);
     StageKind kind;
 } Stage;
 
@@ -120,13 +108,13 @@ static void run_stage(Optimizer *opt, const Stage *stage) {
     Module *module = opt->module;
     FunctionList before = module->functions;
     before.items = arena_copy(module->arena, before.items, before.count * sizeof(Function *));
-    bool *changed = NEW_ARRAY(module->arena, bool, before.count);
-    stage->run(opt, changed);
+    opt->changed = NEW_ARRAY(module->arena, bool, before.count);
+    stage->run(opt);
     ir_order_functions(module, &opt->scratch);
     ir_find_effects(module);
     FOR_EACH (Function *, function, before) {
         bool is_in_use = function->id < module->functions.count && module->functions.items[function->id] == function;
-        if (changed[function_at] && is_in_use) {
+        if (opt->changed[function_at] && is_in_use) {
             ir_analyze(function, &opt->scratch);
             if (stage->kind != STAGE_NARROWS || clean(opt, function))
                 improve(opt, function);

@@ -12,6 +12,7 @@ typedef struct {
     int budget;    /* bytes of ROM left to spend */
     int reserve;   /* more, held back from inlining and unrolling for tables, which repay better */
     int spent;
+    bool *changed;         /* by function: the stage under way changed it */
     VEC(Range *) contents; /* by object: what each of its bytes can hold, or NULL */
 } Optimizer;
 
@@ -68,12 +69,12 @@ FunctionPass pair_carries;
 
 /* Whole-program passes. */
 void find_contents(Optimizer *opt);
-void apply_contents(Optimizer *opt, bool *changed);
-void narrow_signatures(Optimizer *opt, bool *changed);
-void inline_single_calls(Optimizer *opt, bool *changed, bool also_rare);
+void apply_contents(Optimizer *opt);
+void narrow_signatures(Optimizer *opt);
+void inline_single_calls(Optimizer *opt, bool also_rare);
 void grow(Optimizer *opt, float rate);
 void tabulate(Optimizer *opt);
-void expand_arithmetic(Optimizer *opt, bool *changed);
+void expand_arithmetic(Optimizer *opt);
 
 /* What a load can give when its index lies in `index`. */
 Range loaded_range(const Optimizer *opt, const Value *load, Range index);

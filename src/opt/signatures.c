@@ -66,7 +66,8 @@ static void revise_result(Function *function, const Callers *callers, bool *chan
         changed[call->block->function->id] |= narrow(call, range);
 }
 
-void narrow_signatures(Optimizer *opt, bool *changed) {
+void narrow_signatures(Optimizer *opt) {
+    bool *changed = opt->changed;
     Callers *callers = NEW_ARRAY(&opt->scratch, Callers, opt->module->functions.count);
     FOR_EACH (Function *, function, opt->module->functions)
         note_callers(opt, callers, function);
