@@ -1,6 +1,7 @@
 """Whole-process build times and peak memory, on the benchmark's programs and on generated large ones."""
 import os
 import random
+import resource
 import shlex
 import statistics
 import subprocess
@@ -66,6 +67,8 @@ def report(nespc: Path, scratch: Path) -> None:
     for game in sorted((peers.BENCH / "whole").iterdir()):
         commands[f"whole/{game.name}"] = [str(nespc), str(game / "main.nsp"), *output,
                                           *shlex.split((game / "flags").read_text())]
+    for game in sorted((peers.BENCH.parent / "examples" / "games").glob("*/main.nsp")):
+        commands[f"examples/{game.parent.name}"] = [str(nespc), str(game), *output]
     generated = {"500 generated lines": busy_program(42, 42), "a full ROM": busy_program(280, 280),
                  "ten times that, a tenth in use": busy_program(2800, 280),
                  "calls that double 30 times": doubling_program(30), "calls that double 60 times": doubling_program(60)}
@@ -73,5 +76,8 @@ def report(nespc: Path, scratch: Path) -> None:
         (scratch / f"generated{number}.nsp").write_text(text)
         commands[name] = [str(nespc), str(scratch / f"generated{number}.nsp"), *output]
     print(f"\n{'building':<34}{'ms':>8}{'MB':>6}")
+    # A child's peak includes that of this process, from before it became another program.
+    floor = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     for name, (milliseconds, megabytes) in zip(commands, time_commands(list(commands.values()), sort)):
-        print(f"  {name:<32}{milliseconds:>8.1f}{megabytes:>6.0f}")
+        memory = f"{megabytes:.0f}" if megabytes > floor else f"<{floor + 1:.0f}"
+        print(f"  {name:<32}{milliseconds:>8.1f}{memory:>6}")
