@@ -101,6 +101,24 @@ static void vblank_has_a_worst_case(void **state) {
     assert_contains(shell->err, "p.nsp:9:1: error E5010: ");
 }
 
+/* Each routine hands its arrays on in two new orders, which between them reach all 40,320. */
+static void copies_for_references_have_a_limit(void **state) {
+    Shell *shell = *state;
+    Text text = {0};
+    text_format(&shell->arena, &text,
+                "type T = array[0..99] of byte; var A, B, C, D, E, F, G, H: T;\n"
+                "procedure P0(var A, B, C, D, E, F, G, H: T); begin A[0] := B[1] + C[2] + D[3] + E[4] + F[5] + G[6] + "
+                "H[7] end;\n");
+    for (int i = 1; i < 30; i++)
+        text_format(&shell->arena, &text,
+                    "procedure P%d(var A, B, C, D, E, F, G, H: T);\n"
+                    "begin P%d(B, C, D, E, F, G, H, A); P%d(B, A, C, D, E, F, G, H) end;\n",
+                    i, i - 1, i - 1);
+    write_program(shell, text.items, "P29(A, B, C, D, E, F, G, H);", "");
+    RUN(shell, 1, "nespc p.nsp");
+    assert_contains(shell->err, "error E3200: ");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SHELL_TEST(ram_fills_down_to_the_stack_page),
@@ -108,6 +126,7 @@ int main(void) {
         SHELL_TEST(too_much_zero_page_lists_its_users),
         SHELL_TEST(calls_nest_until_the_stack_is_full),
         SHELL_TEST(vblank_has_a_worst_case),
+        SHELL_TEST(copies_for_references_have_a_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
