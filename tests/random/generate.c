@@ -5,18 +5,18 @@
 #include "generator.h"
 
 static const int feature_chances[FEATURE_COUNT] = {
-    [FEATURE_WORDS] = 50,     [FEATURE_SIGNED] = 40,    [FEATURE_MULTIPLY] = 35,     [FEATURE_BITS] = 60,
-    [FEATURE_RECORDS] = 40,   [FEATURE_LARGE] = 25,     [FEATURE_MATRICES] = 20,     [FEATURE_ENUMS] = 25,
-    [FEATURE_STRINGS] = 10,   [FEATURE_TABLES] = 35,    [FEATURE_REFERENCES] = 40,   [FEATURE_NARROW] = 50,
-    [FEATURE_LOOPS] = 75,     [FEATURE_CASE] = 35,      [FEATURE_JUMPS] = 50,        [FEATURE_IDIOMS] = 45,
-    [FEATURE_INPUT] = 60,     [FEATURE_WAITS] = 12,     [FEATURE_ASM] = 8,           [FEATURE_UNIT] = 5,
-    [FEATURE_VBLANK] = 14,    [FEATURE_ISOLATION] = 50, [FEATURE_SPRITES] = 6,       [FEATURE_METASPRITES] = 10,
-    [FEATURE_COLLISION] = 8,  [FEATURE_MAP] = 3,        [FEATURE_SMALL_VALUES] = 30, [FEATURE_NO_LOCALS] = 25,
-    [FEATURE_BACKGROUND] = 8, [FEATURE_PADS] = 12,
+    [FEATURE_WORDS] = 50,        [FEATURE_SIGNED] = 40,      [FEATURE_MULTIPLY] = 35,   [FEATURE_BITS] = 60,
+    [FEATURE_RECORDS] = 40,      [FEATURE_LARGE] = 25,       [FEATURE_MATRICES] = 20,   [FEATURE_ENUMS] = 25,
+    [FEATURE_STRINGS] = 10,      [FEATURE_TABLES] = 35,      [FEATURE_REFERENCES] = 40, [FEATURE_NARROW] = 50,
+    [FEATURE_LOOPS] = 75,        [FEATURE_CASE] = 35,        [FEATURE_JUMPS] = 50,      [FEATURE_IDIOMS] = 45,
+    [FEATURE_INPUT] = 60,        [FEATURE_WAITS] = 12,       [FEATURE_ASM] = 8,         [FEATURE_UNIT] = 5,
+    [FEATURE_VBLANK] = 14,       [FEATURE_ISOLATION] = 50,   [FEATURE_LEVELS] = 6,      [FEATURE_CROWDED] = 6,
+    [FEATURE_SPRITES] = 6,       [FEATURE_METASPRITES] = 10, [FEATURE_COLLISION] = 8,   [FEATURE_MAP] = 3,
+    [FEATURE_SMALL_VALUES] = 30, [FEATURE_NO_LOCALS] = 25,   [FEATURE_BACKGROUND] = 8,  [FEATURE_PADS] = 12,
 };
 
 enum { INPUT_PORT = 0x4019 };
-enum { FREE_RAM = 1100, FRAME_COST = 1600, VBLANK_COST = 12 };
+enum { FREE_RAM = 1100, LARGE_LOCAL = 16, FRAME_COST = 1600, VBLANK_COST = 12 };
 
 /* What the main block does first. */
 typedef struct {
@@ -38,8 +38,8 @@ static void declare_global(Generator *g, const Shape *shape, Setup *setup) {
 
 /* Leaves the program so little RAM, or ROM, that the compiler must use every gap or back off. */
 static void declare_ballast(Generator *g, Setup *setup) {
-    bool is_rom = chance(g, 8);
-    int extra = roll(g, 0, 600);
+    bool is_rom = chance(g, 4);
+    int extra = roll(g, 100, 450);
     int length = is_rom ? roll(g, 13000, 15500) : MIN(1270, g->free_ram + extra);
     Shape *shape = NEW(g->arena, Shape);
     *shape = (Shape){.kind = SHAPE_ARRAY, .name = "Ballast", .high = length - 1, .element = is_rom ? g->word : g->byte};
@@ -47,7 +47,7 @@ static void declare_ballast(Generator *g, Setup *setup) {
     text_format(g->arena, &g->declarations, "type Ballast = array[0..%d] of %s;\n", shape->high, shape->element->name);
     g->free_ram = is_rom ? 0 : length;
     declare_global(g, shape, setup);
-    g->free_ram = 150;
+    g->free_ram = 250;
 }
 
 static void declare_globals(Generator *g, Setup *setup) {
@@ -58,7 +58,15 @@ static void declare_globals(Generator *g, Setup *setup) {
     FOR_EACH (const Shape *, shape, g->aggregates)
         for (int count = roll(g, shape_at == g->aggregates.count - 1, 2); count > 0; count--)
             declare_global(g, shape, setup);
-    if (g->free_ram > 0 && chance(g, 3))
+    if (g->has[FEATURE_LEVELS] && g->aggregates.count) {
+        g->level = PICK_ITEM(g, g->aggregates);
+        int free_ram = g->free_ram;
+        g->free_ram = 0;
+        for (int count = roll(g, 3, 10); count > 0; count--)
+            declare_global(g, g->level, setup);
+        g->free_ram = free_ram;
+    }
+    if (g->free_ram > 0 && g->has[FEATURE_CROWDED])
         declare_ballast(g, setup);
     declare_global(g, g->byte, setup);
     /* Enough to overflow zero page, with the arrays. */
@@ -110,7 +118,9 @@ static const Shape *small_shape(Generator *g, int aggregate_chance) {
 static const char *declare_parameter(Generator *g) {
     static const char *const keywords[] = {[PASS_VALUE] = "", [PASS_VAR] = "var ", [PASS_CONST] = "const "};
     Parameter parameter = {.passing = PASS_VALUE};
-    if (g->has[FEATURE_REFERENCES] && chance(g, 60)) {
+    if (g->level && !g->in_vblank && chance(g, 50)) {
+        parameter = (Parameter){g->level, PASS_CONST};
+    } else if (g->has[FEATURE_REFERENCES] && chance(g, 60)) {
         parameter.passing = chance(g, 75) ? PASS_VAR : PASS_CONST;
         parameter.shape =
             g->aggregates.count && chance(g, 40) ? PICK_ITEM(g, g->aggregates) : PICK_ITEM(g, g->scope).shape;
@@ -139,8 +149,8 @@ static const char *declare_header(Generator *g) {
     return FORMAT(g, "function %s: %s;\n", signature, routine->result->name);
 }
 
-static void declare_initialised_local(Generator *g) {
-    Place local = {fresh_name(g, "L"), small_shape(g, 50), .is_writable = true, .is_plain = true};
+static void declare_initialised_local(Generator *g, const Shape *shape) {
+    Place local = {fresh_name(g, "L"), shape, .is_writable = true, .is_plain = true};
     bool has_value = !is_aggregate(local.shape) || chance(g, 40);
     text_format(g->arena, &g->locals, "  var %s: %s%s%s;\n", local.text, local.shape->name, has_value ? " = " : "",
                 has_value ? constant(g, local.shape) : "");
@@ -153,9 +163,9 @@ static void declare_initialised_local(Generator *g) {
 /* A routine that nothing calls would test nothing. */
 static void call_the_rest(Generator *g) {
     g->cost_limit += FRAME_COST;
-    for (int i = g->callees.count - 1; i >= 0; i--) {
-        Callee *callee = g->callees.items[i];
-        const char *call = callee->is_called && chance(g, 75) ? NULL : call_of(g, callee, 2);
+    for (int i = g->callees.count * (g->level ? 6 : 1) - 1; i >= 0; i--) {
+        Callee *callee = g->callees.items[i % g->callees.count];
+        const char *call = callee->is_called && chance(g, g->level ? 20 : 75) ? NULL : call_of(g, callee, 2);
         if (call && callee->result && callee->result->kind < SHAPE_STRING)
             line(g, callee->result->size == 1 ? "Probe := byte(%s);" : "Probe := hi(%s * 257);", call);
         else if (call)
@@ -181,7 +191,12 @@ static const char *write_routine(Generator *g, int statements, Text *routines) {
                                                     : FRAME_COST / 2);
     const char *header = declare_header(g);
     if (chance(g, 20))
-        declare_initialised_local(g);
+        declare_initialised_local(g, small_shape(g, 50));
+    for (int count = g->has[FEATURE_CROWDED] ? roll(g, 0, 4) : 0; count > 0; count--) {
+        const Shape *shape = small_shape(g, 100);
+        if (shape->size >= LARGE_LOCAL)
+            declare_initialised_local(g, shape);
+    }
     bool sets_result_first = routine->result && chance(g, 40);
     if (sets_result_first) {
         line(g, "Result := %s;", value_of(g, routine->result, 1));

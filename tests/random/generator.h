@@ -30,6 +30,8 @@ typedef enum {
     FEATURE_METASPRITES,
     FEATURE_COLLISION,
     FEATURE_ISOLATION, /* VBlank code uses no port, and writes nothing that other code reads */
+    FEATURE_LEVELS,    /* many constants of one type, passed by reference */
+    FEATURE_CROWDED,   /* little RAM or ROM, and large locals */
     FEATURE_MAP,
     FEATURE_SMALL_VALUES, /* so that comparisons often fall on their boundaries */
     FEATURE_NO_LOCALS,    /* temporaries and counters are globals, as 0.5.13 requires */
@@ -97,7 +99,7 @@ typedef struct {
     Dice dice;
     bool has[FEATURE_COUNT];
     const Shape *byte, *shortint, *word, *integer, *boolean, *string;
-    const Shape *rect, *sprite, *metasprite, *frame, *animation;
+    const Shape *level, *rect, *sprite, *metasprite, *frame, *animation;
     ShapeList enums, narrows, aggregates, handles;
     IntList art;
     uint64_t usable_builtins;

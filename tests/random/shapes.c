@@ -189,6 +189,8 @@ void declare_types(Generator *g) {
     }
     if (g->has[FEATURE_LARGE] && g->has[FEATURE_IDIOMS])
         declare_array_of(g, g->byte, roll(g, 257, 540));
+    for (int count = g->has[FEATURE_CROWDED] ? 2 : 0; count > 0; count--)
+        declare_array_of(g, g->byte, roll(g, 16, 40));
     if (g->has[FEATURE_MATRICES])
         declare_array(g, declare_array(g, member_shape(g, 25)));
     if (g->has[FEATURE_SPRITES] || g->has[FEATURE_METASPRITES] || g->has[FEATURE_COLLISION])
