@@ -10,7 +10,7 @@ from pathlib import Path
 
 import peers
 
-RUNS = 11
+RUNS = 31
 
 
 def busy_program(routine_count: int, called_count: int) -> str:

@@ -1,7 +1,11 @@
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for madvise */
 #include "base/arena.h"
 
 #include <stdio.h>
 #include <string.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)
@@ -21,6 +25,18 @@ struct Chunk {
     char bytes[];
 };
 
+/* Page faults are a quarter of a small build's time, and one call for a chunk is cheaper than one for each page. */
+static void map_pages(char *bytes, size_t size) {
+#ifdef MADV_POPULATE_WRITE
+    enum { PAGE = 4096 };
+    size_t skipped = -(uintptr_t)bytes % PAGE;
+    if (size >= skipped + 2 * PAGE)
+        madvise(bytes + skipped, size - skipped, MADV_POPULATE_WRITE);
+#else
+    (void)bytes, (void)size;
+#endif
+}
+
 static char *take_chunk(Arena *arena, size_t size) {
     Chunk *chunk = arena->spare;
     if (chunk && size == CHUNK_BYTES) {
@@ -28,6 +44,8 @@ static char *take_chunk(Arena *arena, size_t size) {
     } else if (!(chunk = malloc(sizeof(Chunk) + size))) {
         fputs("nespc: out of memory\n", stderr);
         exit(1);
+    } else {
+        map_pages(chunk->bytes, size);
     }
     *chunk = (Chunk){arena->chunks, size};
     arena->chunks = chunk;
