@@ -15,6 +15,8 @@ static inline bool ir_dominates(const Block *a, const Block *b) {
 
 Block *ir_common_dominator(Block *a, Block *b);
 
+static inline bool ir_is_header(const Block *block) { return block->loop && block->loop->header == block; }
+
 static inline bool ir_loop_contains(const Loop *loop, const Block *block) {
     const Loop *inner = block ? block->loop : NULL;
     while (inner && inner->depth > loop->depth)

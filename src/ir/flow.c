@@ -111,7 +111,7 @@ static void find_loops(Function *function, Arena *scratch) {
     }
     function->loops.count = 0;
     FOR_EACH (Block *, block, function->blocks) {
-        if (block->loop && block->loop->header == block) {
+        if (ir_is_header(block)) {
             block->loop->depth = block->loop->parent ? block->loop->parent->depth + 1 : 1;
             PUSH(arena, function->loops, block->loop);
         }
@@ -148,7 +148,7 @@ int *ir_count_uses(const Function *function, Arena *arena) {
 
 static bool enters_loop(const Block *block) {
     const Block *next = block->succs.count == 1 ? block->succs.items[0] : block;
-    return next->loop && next->loop->header == next && next->id >= block->id && block->preds.count == 1;
+    return ir_is_header(next) && next->id >= block->id && block->preds.count == 1;
 }
 
 static float branch_chance(const Block *block) {

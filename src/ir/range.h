@@ -34,6 +34,20 @@ static inline Range range_intersect(Range a, Range b) {
     return range_make(MAX(a.low, b.low), MIN(a.high, b.high), a.ones & b.ones);
 }
 
+/* Adds to what is known of a value, and says whether that was news. An empty result, in dead code, is not kept. */
+static inline bool narrow_value(Value *value, Range range) {
+    range = range_intersect(range, value->range);
+    if (range_is_empty(range) || range_same(range, value->range))
+        return false;
+    value->range = range;
+    return true;
+}
+
+/* Of a load or store; zero when it has no index. */
+static inline Range index_range(const Value *access) {
+    return ir_index(access) ? ir_index(access)->range : (Range){0, 0, 0};
+}
+
 /* The result of a pure operation. */
 Range range_of_op(Op op, Range a, Range b, Range c);
 /* The bytes that a load from ROM can give. */

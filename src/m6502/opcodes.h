@@ -115,7 +115,6 @@ extern const MnemonicInfo mnemonic_info[M_COUNT];
 
 static inline bool has_mode(Mnemonic mnemonic, Mode mode) { return mnemonic_info[mnemonic].opcodes[mode] >= 0; }
 static inline bool is_branch(Mnemonic mnemonic) { return has_mode(mnemonic, MODE_RELATIVE); }
-static inline bool is_unofficial(Mnemonic mnemonic) { return mnemonic >= M_ALR && mnemonic < M_BYTE; }
 
 /* Registers and flags, with R_M only for memory. */
 int registers_read(Mnemonic mnemonic, Mode mode);

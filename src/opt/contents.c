@@ -13,9 +13,7 @@ static Extent extent_of(const Value *access, Range index) {
     return (Extent){MAX(access->number + index.low, 0), MIN(access->number + index.high, last)};
 }
 
-static Extent access_extent(const Value *access) {
-    return extent_of(access, ir_index(access) ? ir_index(access)->range : (Range){0, 0, 0});
-}
+static Extent access_extent(const Value *access) { return extent_of(access, index_range(access)); }
 
 static Range *contents_of(const Optimizer *opt, const Object *object) {
     return object->id < opt->contents.count ? opt->contents.items[object->id] : NULL;
@@ -130,7 +128,7 @@ enum { MAX_DEPTH = 3, PATIENT_ROUNDS = 2, MAX_ROUNDS = 8 };
 static Range range_so_far(const Optimizer *opt, const Value *value, int depth) {
     Range range = RANGE_NONE, args[3] = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
     if (value->op == OP_LOAD && value->object->kind == OBJECT_GLOBAL) {
-        range = held_range(opt, value, ir_index(value) ? ir_index(value)->range : args[0]);
+        range = held_range(opt, value, index_range(value));
     } else if (depth < MAX_DEPTH && value->op == OP_PHI && value->arg_count <= 4) {
         for (int i = 0; i < value->arg_count; i++)
             range = range_union(range, range_so_far(opt, value->args[i], depth + 1));
@@ -206,12 +204,7 @@ void apply_contents(Optimizer *opt) {
             for (Value *value = block->first; value; value = value->next) {
                 if (value->op != OP_LOAD || !contents_of(opt, value->object))
                     continue;
-                Range index = ir_index(value) ? ir_index(value)->range : (Range){0, 0, 0};
-                Range range = range_intersect(value->range, loaded_range(opt, value, index));
-                if (!range_is_empty(range) && !range_same(range, value->range)) {
-                    value->range = range;
-                    opt->changed[function->id] = true;
-                }
+                opt->changed[function->id] |= narrow_value(value, loaded_range(opt, value, index_range(value)));
                 Bits **bits = &loaded[value->object->id];
                 *bits = *bits ? *bits : bits_new(&opt->scratch, value->object->size);
                 Extent extent = access_extent(value);

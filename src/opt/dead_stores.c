@@ -74,7 +74,7 @@ static bool step_back(const Liveness *l, Bits *live, const Value *value) {
     if (value->op == OP_FORGET || (value->op == OP_LOAD && ir_page(value))) {
         mark(live, window, window->low, window->high, value->op == OP_LOAD);
     } else if (value->op == OP_LOAD) {
-        Range index = ir_index(value) ? ir_index(value)->range : (Range){0, 0, 0};
+        Range index = index_range(value);
         mark(live, window, value->number + index.low, value->number + index.high, true);
     } else if (!ir_index(value) && value->number >= window->low && value->number <= window->high) {
         int bit = window->first_bit + value->number - window->low;
@@ -113,7 +113,7 @@ static bool remove_dead_cells(Optimizer *opt, Function *function) {
         for (int i = function->blocks.count - 1; i >= 0; i--) {
             Block *block = function->blocks.items[i];
             changed |= walk_block(&l, block, live, is_last);
-            if (bits_unite(&l.live_in[i * l.words], live, l.words) && block->loop && block->loop->header == block)
+            if (bits_unite(&l.live_in[i * l.words], live, l.words) && ir_is_header(block))
                 is_settled = false;
         }
     }

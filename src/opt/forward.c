@@ -101,7 +101,7 @@ static Content *join_contents(const Forwarder *f, Block *block, Known known, int
 }
 
 static void enter_block(const Forwarder *f, Block *block, State *state) {
-    const Loop *loop = block->loop && block->loop->header == block ? block->loop : NULL;
+    const Loop *loop = ir_is_header(block) ? block->loop : NULL;
     const Block *first = loop ? loop_entry(loop) : block->id ? block->preds.items[0] : NULL;
     state->count = 0;
     if (!first || block->preds.count > MAX_PREDS || (loop && loop_waits(loop)))

@@ -32,7 +32,7 @@ static void spread(LoopRate *rates, const BlockList *blocks, float start, bool i
         FOR_EACH (Block *, pred, block->preds)
             if (pred->id < block->id)
                 flow += edge_flow(rates, pred, block);
-        if (block->loop && block->loop->header == block) {
+        if (ir_is_header(block)) {
             LoopRate *rate = &rates[block->id];
             float natural = flow * rate->turns;
             flow = in_frames && rate->frequency > 0 ? rate->frequency : natural;
@@ -57,7 +57,7 @@ static bool is_scene(const Loop *loop) {
 /* The block is in `loop`, or in one inside it. */
 static Lingering block_lingers(const Block *block, const Loop *loop) {
     if (block->loop != loop)
-        return block->loop->header == block && is_scene(block->loop) ? LINGERS_ALWAYS : LINGERS_NEVER;
+        return ir_is_header(block) && is_scene(block->loop) ? LINGERS_ALWAYS : LINGERS_NEVER;
     Lingering most = LINGERS_NEVER;
     for (const Value *value = block->first; value; value = value->next)
         if (value->op == OP_CALL)

@@ -5,7 +5,7 @@
 #include "opt/passes.h"
 
 static bool stays_in_bounds(const Value *load) {
-    Range index = ir_index(load) ? ir_index(load)->range : (Range){0, 0, 0};
+    Range index = index_range(load);
     return !ir_page(load) && load->number + index.low >= 0 && load->number + index.high < load->object->size;
 }
 

@@ -148,11 +148,8 @@ static int count_to_test(const Loop *loop, const Block *test) {
     FOR_EACH_PHI (phi, loop->header)
         follow(&model, phi);
     int trips = run_model(&model, condition, leaves_on);
-    for (const Step *step = model.steps; trips && step < model.steps + model.count; step++) {
-        Range range = range_intersect(step->seen, step->value->range);
-        if (!range_is_empty(range))
-            step->value->range = range;
-    }
+    for (const Step *step = model.steps; trips && step < model.steps + model.count; step++)
+        narrow_value(step->value, step->seen);
     return trips;
 }
 

@@ -1,6 +1,7 @@
 /* Whether two pieces of code can touch the same byte. */
 #pragma once
 #include "ir/analysis.h"
+#include "ir/range.h"
 
 /* Both are loads or stores. */
 static inline bool same_address(const Value *a, const Value *b) {
@@ -14,7 +15,7 @@ static inline bool may_overlap(const Value *a, const Value *b) {
         return true;
     if (ir_index(a) == ir_index(b))
         return a->number == b->number;
-    Range none = {0, 0, 0}, i = ir_index(a) ? ir_index(a)->range : none, j = ir_index(b) ? ir_index(b)->range : none;
+    Range i = index_range(a), j = index_range(b);
     return a->number + i.low <= b->number + j.high && b->number + j.low <= a->number + i.high;
 }
 

@@ -117,7 +117,7 @@ static void lower_effect(Block *join) {
 
 static bool merge_into(Optimizer *opt, Block *join, const int *uses) {
     bool wants_size = opt->options->level != OPTIMIZE_SPEED || join->frequency < 10 * COLD_FREQUENCY;
-    bool is_header = join->loop && join->loop->header == join;
+    bool is_header = ir_is_header(join);
     BlockList group = {0};
     for (int i = 0; i < join->preds.count && !is_header; i++) {
         const Value *effect = last_effect(join->preds.items[i], uses);

@@ -76,7 +76,7 @@ static void promote(Optimizer *opt, const Loop *loop, const Cells *cells) {
         variables_write(variables, entry.block, cell_at, build_load(&entry, address_of(&cell)));
     }
     FOR_EACH (Block *, block, loop->blocks) {
-        if (block->loop->header == block)
+        if (ir_is_header(block))
             variables_open(variables, block);
         FOR_EACH_VALUE (value, block) {
             int cell = ir_is_access(value) ? find_cell(cells, value) : -1;

@@ -20,14 +20,6 @@ static void note_callers(Optimizer *opt, Callers *callers, const Function *funct
         }
 }
 
-static bool narrow(Value *value, Range range) {
-    range = range_intersect(range, value->range);
-    if (range_is_empty(range) || range_same(range, value->range))
-        return false;
-    value->range = range;
-    return true;
-}
-
 static void revise_parameters(Function *function, const Callers *callers, bool *changed) {
     for (int number = function->param_count - 1; number >= 0; number--) {
         Range range = RANGE_NONE;
@@ -37,7 +29,7 @@ static void revise_parameters(Function *function, const Callers *callers, bool *
         FOR_EACH_VALUE (param, function->blocks.items[0])
             if (param->op == OP_PARAM && param->number == number) {
                 is_used = true;
-                changed[function->id] |= narrow(param, range);
+                changed[function->id] |= narrow_value(param, range);
             }
         if (is_used)
             continue;
@@ -63,7 +55,7 @@ static void revise_result(Function *function, const Callers *callers, bool *chan
     function->has_result = callers->is_result_used;
     changed[function->id] |= !callers->is_result_used;
     FOR_EACH (Value *, call, callers->calls)
-        changed[call->block->function->id] |= narrow(call, range);
+        changed[call->block->function->id] |= narrow_value(call, range);
 }
 
 void narrow_signatures(Optimizer *opt) {

@@ -52,12 +52,6 @@ static void leave_scopes(Simplifier *s, const Block *next) {
     }
 }
 
-static void narrow(Value *value, Range range) {
-    range = range_intersect(range, value->range);
-    if (!range_is_empty(range))
-        value->range = range;
-}
-
 static void replace(Simplifier *s, Value *value, Value *replacement) {
     ir_replace(value, replacement);
     s->changed = true;
@@ -122,7 +116,7 @@ static void simplify_pure(Simplifier *s, Value *value) {
     }
     value->args[0] = term.a;
     value->args[1] = term.b;
-    narrow(value, term_range(&term));
+    narrow_value(value, term_range(&term));
     if (value->op == OP_ADD || value->op == OP_SUB) {
         term.op = value->op == OP_ADD ? OP_CARRY : OP_GE;
         Range carry = term_range(&term);
@@ -171,7 +165,7 @@ static void simplify_address(Simplifier *s, Value *access) {
 }
 
 static void simplify_load(Simplifier *s, Value *load) {
-    narrow(load, loaded_range(s->opt, load, ir_index(load) ? ir_index(load)->range : (Range){0, 0, 0}));
+    narrow_value(load, loaded_range(s->opt, load, index_range(load)));
     if (range_is_const(load->range) && load->object->kind != OBJECT_PORT)
         replace(s, load, ir_const(s->opt->module, load->range.low));
     else if (load->object->kind == OBJECT_ROM)
@@ -284,11 +278,11 @@ static void narrow_counter(const Loop *loop, Value *phi) {
     Value *next = phi_after_turn(loop, phi);
     Range start = phi_start(loop, phi)->range;
     if (next->carry_out >= 0)
-        narrow(phi, next->carry_out ? range_make(0, start.high, 255) : range_make(start.low, 255, 255));
+        narrow_value(phi, next->carry_out ? range_make(0, start.high, 255) : range_make(start.low, 255, 255));
     const Block *latch = loop_latch(loop);
     Value *test = latch->last->op == OP_BRANCH ? ir_resolve(latch->last->args[0]) : NULL;
     if (test == next && latch->succs.items[0] == loop->header && step == 255 && start.low > 0)
-        narrow(phi, range_make(1, start.high, 255));
+        narrow_value(phi, range_make(1, start.high, 255));
     if (!test || test->op != OP_EQ || latch->succs.items[1] != loop->header)
         return;
     ir_resolve_args(test);
@@ -296,9 +290,9 @@ static void narrow_counter(const Loop *loop, Value *phi) {
     if (test->args[0] != next || ir_loop_contains(loop, bound->block))
         return;
     if (step == 1 && start.high < bound->range.low)
-        narrow(phi, range_make(start.low, bound->range.high - 1, 255));
+        narrow_value(phi, range_make(start.low, bound->range.high - 1, 255));
     if (step == 255 && start.low > bound->range.high)
-        narrow(phi, range_make(bound->range.low + 1, start.high, 255));
+        narrow_value(phi, range_make(bound->range.low + 1, start.high, 255));
 }
 
 static bool has_back_edge(const Block *block) {
@@ -317,7 +311,7 @@ static void simplify_phis(Simplifier *s, Block *block) {
         if (is_simple_loop)
             narrow_counter(block->loop, phi);
         else if (!is_header)
-            narrow(phi, s->incoming[phi->id]);
+            narrow_value(phi, s->incoming[phi->id]);
         Value *same = range_is_const(phi->range) ? ir_const(s->opt->module, phi->range.low) : only_argument(phi);
         same = same ? same : earlier_twin(phi);
         same = same || is_header ? same : common_sum(phi);
@@ -415,7 +409,7 @@ bool simplify(Optimizer *opt, Function *function) {
     leave_scopes(&s, NULL);
     FOR_EACH (Loop *, loop, function->loops) {
         FOR_EACH_PHI (phi, loop->header)
-            narrow(phi, s.incoming[phi->id]);
+            narrow_value(phi, s.incoming[phi->id]);
         if (!has_back_edge(loop->header))
             remove_bounds(loop);
     }

@@ -125,7 +125,7 @@ bool thread_jumps(Optimizer *opt, Function *function) {
     for (int i = 1, count = function->blocks.count; i < count; i++) {
         Block *block = function->blocks.items[i];
         /* Copying a header would give its loop a second entry. */
-        bool is_header = block->loop && block->loop->header == block;
+        bool is_header = ir_is_header(block);
         /* With two latches, a loop could no longer be counted. */
         bool is_counted_latch = block->loop && loop_latch(block->loop) == block && was_counted(block->loop);
         if (block->preds.count > 1 && block->succs.count > 1 && !is_header && !is_counted_latch && is_small(block))

@@ -56,17 +56,15 @@ static bool bypass(Block *block, int index, int *uses) {
     return true;
 }
 
-static bool is_header(const Block *block) { return block->loop && block->loop->header == block; }
-
 static bool bypass_blocks(Optimizer *opt, Function *function, bool keep_loop_shape) {
     int *uses = NULL;
     bool changed = false;
     for (int i = function->blocks.count - 1; i > 0; i--) {
         Block *block = function->blocks.items[i];
-        if (first_non_phi(block)->op != OP_JUMP || is_header(block))
+        if (first_non_phi(block)->op != OP_JUMP || ir_is_header(block))
             continue;
         bool shapes_loop = block->preds.count > 1 || block->succs.items[0]->id > block->id;
-        if (keep_loop_shape && is_header(block->succs.items[0]) && shapes_loop)
+        if (keep_loop_shape && ir_is_header(block->succs.items[0]) && shapes_loop)
             continue;
         uses = uses ? uses : ir_count_uses(function, &opt->scratch);
         if (!only_passes_on(block, uses))
